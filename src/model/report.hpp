@@ -1,0 +1,33 @@
+#pragma once
+
+#include "model/advice.hpp"
+#include "model/facts.hpp"
+#include "model/finding.hpp"
+
+namespace rocmcheck {
+
+inline constexpr int report_schema = 1;
+
+std::string tool_version();
+
+struct Tool {
+  std::string name = "rocmcheck";
+  std::string version = tool_version();
+  ROCMCHECK_FIELDS(name, version)
+};
+
+// What every command that gives findings prints.
+struct Report {
+  int schema = report_schema;
+  Tool tool;
+  std::string command;
+  bool redacted = false;
+  Facts facts;
+  std::vector<Finding> findings;
+  std::vector<Unchecked> unchecked;
+  std::optional<Advice> advice;
+  std::vector<Text> ignored;  // What --ignore took out, as ID or ID:SUBJECT.
+  ROCMCHECK_FIELDS(schema, tool, command, redacted, facts, findings, unchecked, advice, ignored)
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,30 @@
+#pragma once
+
+// Strings in facts that can identify a user have types of their own, so that redaction finds them all in one pass.
+// A plain std::string in a fact must be from a closed vocabulary, or validated as a name or number.
+
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace rocmcheck {
+
+template <class Tag>
+struct TaggedString : std::string {
+  using std::string::string;
+  TaggedString() = default;
+  TaggedString(std::string text) : std::string(std::move(text)) {}
+  TaggedString(std::string_view text) : std::string(text) {}
+};
+
+// A file or folder on the judged machine.
+using Path = TaggedString<struct PathTag>;
+// Free text from outside, or a sentence that may quote it: a log line, a variable's value, a URL.
+using Text = TaggedString<struct TextTag>;
+// A value that is wholly personal: a user or host name, a serial number, a UUID.
+using Identity = TaggedString<struct IdentityTag>;
+
+// Drops the user and password of each URL in the text, and the values of its query. Credentials never enter the facts.
+std::string without_credentials(std::string_view text);
+
+}  // namespace rocmcheck

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/version.hpp"
+
+namespace rocmcheck {
+
+// pip's specifiers, joined by commas: ">=2.2,<2.4", "==2.2.*", "~=1.4", "!=2.0.1". An empty range holds everything.
+// Source builds of torch call themselves 2.8.0a0, so under a bound with no tag a pre-release counts as its release.
+class VersionRange {
+ public:
+  static Result<VersionRange> parse(std::string_view text);
+
+  const std::string& text() const { return text_; }
+  bool is_everything() const { return clauses_.empty(); }
+  bool contains(const Version& version) const;
+  // The version that an `==` clause without `.*` names, with its label.
+  std::optional<Version> pinned() const;
+
+ private:
+  struct Clause {
+    std::string_view comparison;
+    Version bound;
+    bool is_prefix = false;
+
+    bool admits(const Version& version) const;
+  };
+
+  std::string text_;
+  std::vector<Clause> clauses_;
+};
+
+}  // namespace rocmcheck

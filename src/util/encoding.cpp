@@ -1,0 +1,154 @@
+#include "util/encoding.hpp"
+
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::size_t escape_length = 4;
+
+unsigned byte_at(std::string_view text, std::size_t index) {
+  return index < text.size() ? static_cast<unsigned char>(text[index]) : 0U;
+}
+
+std::string hex_escaped(std::string_view bytes) {
+  std::string escaped;
+  for (const char byte : bytes) {
+    escaped += fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+  }
+  return escaped;
+}
+
+std::optional<char> escaped_byte(std::string_view text) {
+  if (!text.starts_with("\\x") || text.size() < escape_length) {
+    return std::nullopt;
+  }
+  const auto byte = parse_unsigned(text.substr(2, 2), 16);
+  if (!byte || (*byte < 0x80 && *byte != '\\')) {
+    return std::nullopt;
+  }
+  return static_cast<char>(*byte);
+}
+
+bool is_control(std::string_view character) {
+  const unsigned first = byte_at(character, 0);
+  const bool c1 = first == 0xc2 && byte_at(character, 1) < 0xa0;
+  // U+2028 to U+202E and U+2066 to U+2069 break the line or reorder it.
+  const bool layout = (character >= "\xe2\x80\xa8" && character <= "\xe2\x80\xae") ||  // NOLINT(misc-misleading-*)
+                      (character >= "\xe2\x81\xa6" && character <= "\xe2\x81\xa9");    // NOLINT(misc-misleading-*)
+  return first < 0x20 || first == 0x7f || c1 || layout;
+}
+
+std::string decode_utf16(std::string_view bytes, std::size_t high_byte) {
+  const auto unit_at = [&](std::size_t at) {
+    return static_cast<char32_t>(byte_at(bytes, at + high_byte) << 8U | byte_at(bytes, at + 1 - high_byte));
+  };
+  std::string text;
+  for (std::size_t at = 2; at + 1 < bytes.size(); at += 2) {
+    char32_t code_point = unit_at(at);
+    if ((code_point & 0xfc00U) == 0xd800 && (unit_at(at + 2) & 0xfc00U) == 0xdc00) {
+      at += 2;
+      code_point = 0x10000 + ((code_point & 0x3ffU) << 10U) + (unit_at(at) & 0x3ffU);
+    }
+    append_utf8(text, code_point);
+  }
+  return text;
+}
+
+}  // namespace
+
+std::size_t utf8_character_length(std::string_view text) {
+  const unsigned first = byte_at(text, 0);
+  if (first < 0x80) {
+    return text.empty() ? 0 : 1;
+  }
+  const unsigned second = byte_at(text, 1);
+  const bool overlong = first < 0xc2 || (first == 0xe0 && second < 0xa0) || (first == 0xf0 && second < 0x90);
+  const bool surrogate = first == 0xed && second > 0x9f;
+  const bool too_high = first > 0xf4 || (first == 0xf4 && second > 0x8f);
+  if (overlong || surrogate || too_high) {
+    return 0;
+  }
+  const std::size_t length = 2U + (first >= 0xe0 ? 1U : 0U) + (first >= 0xf0 ? 1U : 0U);
+  for (std::size_t i = 1; i < length; ++i) {
+    if ((byte_at(text, i) & 0xc0U) != 0x80) {
+      return 0;
+    }
+  }
+  return length;
+}
+
+void append_utf8(std::string& text, char32_t code_point) {
+  if (code_point < 0x80) {
+    text += static_cast<char>(code_point);
+    return;
+  }
+  const unsigned following = 1U + (code_point >= 0x800 ? 1U : 0U) + (code_point >= 0x10000 ? 1U : 0U);
+  text += static_cast<char>((0xff80U >> following) | (code_point >> (6 * following)));
+  for (unsigned left = following; left > 0; --left) {
+    text += static_cast<char>(0x80U | ((code_point >> (6 * (left - 1))) & 0x3fU));
+  }
+}
+
+std::string escape_invalid_utf8(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const auto length = utf8_character_length(bytes);
+    const auto character = bytes.substr(0, std::max<std::size_t>(length, 1));
+    if (length == 0 || escaped_byte(bytes)) {
+      text += hex_escaped(character);
+    } else {
+      text += character;
+    }
+    bytes.remove_prefix(character.size());
+  }
+  return text;
+}
+
+std::string restore_invalid_utf8(std::string_view text) {
+  if (!contains(text, "\\x")) {
+    return std::string(text);
+  }
+  std::string bytes;
+  while (!text.empty()) {
+    const auto byte = escaped_byte(text);
+    bytes += byte.value_or(text.front());
+    text.remove_prefix(byte ? escape_length : 1);
+  }
+  return bytes;
+}
+
+std::string printable(std::string_view bytes) {
+  std::string text;
+  while (!bytes.empty()) {
+    const auto length = utf8_character_length(bytes);
+    const auto character = bytes.substr(0, std::max<std::size_t>(length, 1));
+    if (character == "\t") {
+      text += ' ';
+    } else if (length == 0 || is_control(character)) {
+      text += hex_escaped(character);
+    } else {
+      text += character;
+    }
+    bytes.remove_prefix(character.size());
+  }
+  return text;
+}
+
+std::size_t display_width(std::string_view text) {
+  const auto starts_character = [](char c) { return (static_cast<unsigned char>(c) & 0xc0U) != 0x80; };
+  return static_cast<std::size_t>(std::ranges::count_if(text, starts_character));
+}
+
+std::string decode_text_file(std::string_view bytes) {
+  if (bytes.starts_with("\xff\xfe")) {
+    return decode_utf16(bytes, 1);
+  }
+  if (bytes.starts_with("\xfe\xff")) {
+    return decode_utf16(bytes, 0);
+  }
+  constexpr std::string_view utf8_mark = "\xef\xbb\xbf";
+  return std::string(bytes.starts_with(utf8_mark) ? bytes.substr(utf8_mark.size()) : bytes);
+}
+
+}  // namespace rocmcheck

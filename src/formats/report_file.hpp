@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "model/report.hpp"
+#include "util/result.hpp"
+
+namespace rocmcheck {
+
+inline constexpr std::size_t largest_report = std::size_t{64} << 20U;
+
+// Reads a saved JSON report. `file` names it in errors.
+Result<Report> parse_report(std::string_view text, std::string_view file);
+
+}  // namespace rocmcheck

@@ -1,0 +1,73 @@
+#include "host/file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+
+bool HostError::is_absent() const {
+  return code == ENOENT || code == ENOTDIR;
+}
+
+tl::unexpected<HostError> host_error(std::string_view path, int code) {
+  return tl::unexpected(HostError{code, fmt::format("{}: {}", path, std::generic_category().message(code))});
+}
+
+Descriptor::~Descriptor() {
+  if (is_open()) {
+    ::close(number_);
+  }
+}
+
+HostResult<std::size_t> File::read_at(std::uint64_t offset, std::span<char> buffer) const {
+  std::size_t filled = 0;
+  while (filled < buffer.size()) {
+    const auto rest = buffer.subspan(filled);
+    const auto got = ::pread(descriptor.number(), rest.data(), rest.size(), static_cast<off_t>(offset + filled));
+    if (got == 0) {
+      break;
+    }
+    if (got < 0 && errno != EINTR) {
+      return host_error(path, errno);
+    }
+    filled += got < 0 ? 0 : static_cast<std::size_t>(got);
+  }
+  return filled;
+}
+
+HostResult<std::size_t> File::read_next(std::span<char> buffer) const {
+  const auto got = TEMP_FAILURE_RETRY(::read(descriptor.number(), buffer.data(), buffer.size()));
+  if (got < 0) {
+    return host_error(path, errno);
+  }
+  return static_cast<std::size_t>(got);
+}
+
+HostResult<std::string> File::read_all(std::size_t limit) const {
+  constexpr std::size_t page = 4096;
+  std::string content;
+  std::size_t filled = 0;
+  while (size <= std::max(limit, page) && filled <= limit) {
+    if (filled == content.size()) {
+      content.resize(filled == 0 && size > 0 ? size + 1 : std::max(2 * filled, page));
+    }
+    const auto got = read_next(std::span(content).subspan(filled));
+    if (!got) {
+      return tl::unexpected(got.error());
+    }
+    filled += *got;
+    // Stopping at the known size saves a call, which counts on network file systems.
+    if (*got == 0 || (filled == size && filled <= limit)) {
+      content.resize(filled);
+      return content;
+    }
+  }
+  const auto shown = limit >> 20U > 0 ? fmt::format("{} MiB", limit >> 20U) : counted(limit, "byte");
+  return tl::unexpected(HostError{EFBIG, fmt::format("{}: larger than the limit of {}", path, shown)});
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,83 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "host/file.hpp"
+#include "util/result.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+
+enum class FileType : std::uint8_t { regular, directory, symlink, device, other };
+enum class Access : std::uint8_t { read, write, read_write, execute };
+
+struct FileInfo {
+  FileType type = FileType::other;
+  std::uint64_t size = 0;
+  std::uint32_t permissions = 0;
+  std::uint32_t owner = 0;
+  std::uint32_t group = 0;
+  std::int64_t modified = 0;  // Seconds since the epoch.
+  std::uint64_t device = 0;
+  std::uint64_t inode = 0;
+};
+
+struct FolderEntry {
+  std::string name;
+  FileType type = FileType::other;  // Of the entry itself, so a link is `symlink`.
+};
+
+using Variables = std::map<std::string, std::string, std::less<>>;
+
+// The judged machine's files and variables: this machine's, or those of an image under a root folder.
+// Paths are always as that machine sees them. Under a root, every path and symlink resolves inside it.
+class Host {
+ public:
+  static constexpr std::size_t default_read_limit = std::size_t{16} << 20U;
+
+  static Host live(const Assignments& overrides = {});
+  // The caller's variables are ignored. PATH is the usual default unless it is overridden.
+  static Result<Host> rooted(const std::string& root, const Assignments& overrides = {});
+
+  // Programs run only on a live host.
+  bool is_live() const { return root_.empty(); }
+
+  // Opens regular files only, so that a FIFO or device in a file's place cannot block.
+  HostResult<File> open(std::string_view path) const;
+  HostResult<std::string> read(std::string_view path, std::size_t limit = default_read_limit) const;
+  // Sorted by name.
+  HostResult<std::vector<FolderEntry>> list(std::string_view folder) const;
+  // Follows symlinks.
+  HostResult<FileInfo> info(std::string_view path) const;
+  HostResult<void> access(std::string_view path, Access wanted) const;
+  HostResult<std::string> read_link(std::string_view path) const;
+  HostResult<std::string> real_path(std::string_view path) const;
+
+  // False for an unreadable path too. Where that could end in a finding, use info() and its error.
+  bool exists(std::string_view path) const { return info(path).has_value(); }
+  bool is_file(std::string_view path) const;
+  bool is_folder(std::string_view path) const;
+  bool is_program(std::string_view path) const;
+
+  const Variables& variables() const { return variables_; }
+  std::optional<std::string> variable(std::string_view name) const;
+  // The first program of that name on PATH, with its symlinks as they are.
+  std::optional<std::string> which(std::string_view program) const;
+  const std::string& working_folder() const { return working_folder_; }
+  std::string absolute(std::string_view path) const;
+
+ private:
+  // The path to give to a system call.
+  HostResult<std::string> locate(std::string_view path) const;
+  HostResult<std::string> resolve_in_root(std::string_view path) const;
+
+  std::string root_;
+  std::string working_folder_ = "/";
+  Variables variables_;
+};
+
+}  // namespace rocmcheck

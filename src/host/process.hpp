@@ -1,0 +1,37 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+
+#include "host/host.hpp"
+
+namespace rocmcheck {
+
+struct ProcessRequest {
+  Strings words;          // The program is looked for on the host's PATH unless it has a slash. No shell is involved.
+  Assignments variables;  // On top of the host's.
+  std::string folder;     // Empty for the current one.
+  std::string input;
+  std::chrono::milliseconds time_limit = std::chrono::seconds(20);
+  std::size_t output_limit = std::size_t{16} << 20U;  // For each stream; the rest is dropped.
+};
+
+struct ProcessResult {
+  std::optional<int> exit_status;
+  std::optional<int> signal;
+  bool timed_out = false;
+  std::string output;
+  std::string errors;
+
+  bool succeeded() const { return exit_status == 0; }
+};
+
+// Runs a program in a process group of its own, which is killed when it ends, at the time limit, and on Ctrl-C.
+// Fails if the program cannot be started, and under --root.
+Result<ProcessResult> run_process(const Host& host, const ProcessRequest& request);
+
+// The null-terminated array that exec takes. It points into `words`.
+std::vector<char*> exec_array(Strings& words);
+
+}  // namespace rocmcheck

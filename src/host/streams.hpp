@@ -1,0 +1,28 @@
+#pragma once
+
+// The caller's own input and output. These never go through --root.
+
+#include <string>
+#include <string_view>
+
+#include "host/file.hpp"
+#include "util/result.hpp"
+
+namespace rocmcheck {
+
+enum class Stream : std::uint8_t { input, output, error };
+
+bool is_terminal(Stream stream);
+// The width of the terminal on standard output, or 0 if it is none.
+std::size_t terminal_width();
+
+// A file named on the command line: "-" is standard input, and pipes are welcome.
+HostResult<File> open_input(const std::string& path);
+HostResult<std::string> read_input(const std::string& path, std::size_t limit);
+
+// A closed pipe or a full disk is an error.
+Result<void> write_stream(Stream stream, std::string_view text);
+// Replaces the file whole or not at all. A device or pipe is written in place.
+Result<void> write_file(const std::string& path, std::string_view content);
+
+}  // namespace rocmcheck

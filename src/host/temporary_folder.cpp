@@ -1,0 +1,38 @@
+#include "host/temporary_folder.hpp"
+
+#include <ftw.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <cstdlib>
+
+#include "host/file.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+
+Result<TemporaryFolder> TemporaryFolder::create() {
+  const char* chosen = std::getenv("TMPDIR");
+  for (const char* parent : {chosen, "/tmp"}) {
+    if (parent == nullptr || *parent != '/') {
+      continue;
+    }
+    if (auto path = join_path(parent, "rocmcheck-XXXXXX"); ::mkdtemp(path.data()) != nullptr) {
+      return TemporaryFolder(std::move(path));
+    }
+  }
+  return fail("cannot make a temporary folder in " + host_error("/tmp", errno).value().message + "; set TMPDIR");
+}
+
+TemporaryFolder::~TemporaryFolder() {
+  const auto remove_entry = [](const char* path, const struct stat* /*status*/, int /*type*/, FTW* /*place*/) {
+    std::remove(path);
+    return 0;
+  };
+  constexpr int open_folders = 16;
+  if (!path_.empty()) {
+    ::nftw(path_.c_str(), remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
+  }
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+#include "util/result.hpp"
+
+namespace rocmcheck {
+
+// A private folder under TMPDIR or /tmp, removed with all that is in it. To cover Ctrl-C, make an InterruptGuard first.
+class TemporaryFolder {
+ public:
+  static Result<TemporaryFolder> create();
+
+  TemporaryFolder(TemporaryFolder&& other) noexcept : path_(std::exchange(other.path_, "")) {}
+  TemporaryFolder& operator=(TemporaryFolder&&) = delete;
+  ~TemporaryFolder();
+
+  const std::string& path() const { return path_; }
+
+ private:
+  explicit TemporaryFolder(std::string path) : path_(std::move(path)) {}
+
+  std::string path_;
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,26 @@
+#include "knowledge/causes.hpp"
+
+#include "knowledge/table.hpp"
+
+namespace rocmcheck {
+
+Result<void> Cause::validate() const {
+  if (id.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    return fail(fmt::format("the id '{}' may hold only lower-case letters, digits and dashes", id));
+  }
+  if (summary.empty()) {
+    return fail(fmt::format("cause '{}' has no summary", id));
+  }
+  return {};
+}
+
+std::string unknown_id_message(const Knowledge& knowledge, std::string_view id) {
+  Strings known = knowledge.ids<Cause>();
+  append(known, knowledge.ids<UncheckedKind>());
+  return fmt::format("unknown id '{}'{}; 'rocmcheck rules' lists them", id, suggestion(id, known));
+}
+
+ROCMCHECK_RULE_TABLE(Cause);
+ROCMCHECK_RULE_TABLE(UncheckedKind);
+
+}  // namespace rocmcheck

@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+project(rocmcheck VERSION 0.1.0 LANGUAGES CXX)
+
+option(ROCMCHECK_TESTS "Build the tests" OFF)
+option(ROCMCHECK_WERROR "Treat warnings as errors" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+include(cmake/Dependencies.cmake)
+include(cmake/Embed.cmake)
+
+add_library(rocmcheck-warnings INTERFACE)
+# Designated initialisers leave members at their defaults on purpose.
+target_compile_options(rocmcheck-warnings INTERFACE -Wall -Wextra -Wconversion -Wno-missing-field-initializers
+                                                    $<$<BOOL:${ROCMCHECK_WERROR}>:-Werror>)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
+list(FILTER core_sources EXCLUDE REGEX "/src/(device/[^/]*|main)\\.cpp$")
+file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/rules.d rules.d/*.toml)
+
+# An object library, because rule tables register themselves and an archive would drop them.
+add_library(rocmcheck-core OBJECT ${core_sources})
+rocmcheck_embed(rocmcheck-core built_in_rule_files ${PROJECT_SOURCE_DIR}/rules.d ${rule_files})
+target_include_directories(rocmcheck-core PUBLIC src)
+target_link_libraries(rocmcheck-core PUBLIC rocmcheck-dependencies rocmcheck-warnings)
+target_precompile_headers(rocmcheck-core PRIVATE ${precompiled_headers})
+set_source_files_properties(src/model/report.cpp PROPERTIES COMPILE_DEFINITIONS ROCMCHECK_VERSION="${PROJECT_VERSION}")
+set_source_files_properties(src/util/fmt_library.cpp src/util/trace.cpp PROPERTIES COMPILE_DEFINITIONS FMT_HEADER_ONLY
+                                                                                  SKIP_PRECOMPILE_HEADERS ON)
+
+add_executable(rocmcheck src/main.cpp)
+target_link_libraries(rocmcheck PRIVATE rocmcheck-core)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/device/CMakeLists.txt)
+  add_subdirectory(src/device)
+endif()
+
+install(TARGETS rocmcheck DESTINATION bin)
+
+if(ROCMCHECK_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

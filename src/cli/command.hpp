@@ -1,0 +1,67 @@
+#pragma once
+
+// Commands and options as data. The parser, --help, the man page and the shell completions are all made from it.
+
+#include <map>
+#include <optional>
+
+#include "util/result.hpp"
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+
+inline constexpr int exit_passed = 0;
+inline constexpr int exit_findings = 1;
+inline constexpr int exit_trouble = 2;
+
+struct Option {
+  std::string name;   // "--arch"
+  std::string value;  // "LIST". Empty for a flag. FILE, REPORT, PATH and DIR complete as paths.
+  std::string help;
+  std::string short_name;  // "-o"
+  Strings choices;
+  bool repeats = false;
+};
+
+// What the user typed.
+struct Arguments {
+  std::map<std::string, Strings, std::less<>> options;  // By long name. A flag has one empty value.
+  Strings operands;
+  std::optional<Strings> command_words;  // What follows `--`, for a command that takes it.
+
+  bool has(std::string_view option) const { return options.contains(option); }
+  Strings all(std::string_view option) const { return has(option) ? options.find(option)->second : Strings(); }
+  std::optional<std::string> last(std::string_view option) const {
+    return has(option) ? std::optional(all(option).back()) : std::nullopt;
+  }
+};
+
+struct Example {
+  std::string purpose;
+  std::string command;
+};
+
+struct Session;
+
+struct Command {
+  std::string name;
+  std::string question;     // The one line in the list of commands.
+  std::string description;  // Paragraphs for --help and the man page, separated by newlines.
+  std::string operands;     // "PATH...". Empty if it takes none.
+  bool takes_command_words = false;
+  Strings shared_options;  // Names from cli/options.hpp.
+  std::vector<Option> options;
+  std::vector<Example> examples;
+  // Returns the exit status. An error is printed as one line, with exit status 2.
+  Result<int> (*run)(const Session&) = nullptr;
+
+  std::vector<Option> all_options() const;
+};
+
+// In the order of the manual.
+std::vector<Command> all_commands();
+
+using CommandMaker = Command (*)();
+bool register_command(CommandMaker maker);
+
+}  // namespace rocmcheck

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <functional>
+
+#include "cli/session.hpp"
+#include "model/report.hpp"
+#include "render/text.hpp"
+#include "rules/context.hpp"
+
+namespace rocmcheck {
+
+// A command's rules. It gets the facts as an argument, because they may be redacted before they are judged.
+using Judge = std::function<void(const Context&, Judgement&)>;
+// What preflight adds once the findings are ranked and filtered.
+using Advise = std::function<Advice(const Context&, const std::vector<Finding>&)>;
+// A command's own parts of the text output.
+using Describe = std::function<TextParts(const Report&, const TextStyle&)>;
+
+// Judges the facts, ranks the findings and applies --ignore.
+Report make_report(const Session& session, Facts facts, const Judge& judge, const Advise& advise = {});
+// Writes it in the chosen format, to standard output or -o.
+Result<void> write_report(const Session& session, const Report& report, const Describe& describe = {});
+// 0 or 1, by --fail-on and --strict.
+int gate_status(const Settings& settings, const Report& report);
+
+// All three, with no advice: how most commands end.
+Result<int> conclude(const Session& session, Facts facts, const Judge& judge, const Describe& describe = {});
+
+}  // namespace rocmcheck

@@ -1,0 +1,73 @@
+#include "cli/options.hpp"
+
+namespace rocmcheck {
+
+std::vector<Option> shared_option_table() {
+  return {
+      {.name = "--python",
+       .value = "PATH",
+       .help = "An interpreter, an environment's folder or a site-packages folder. Default: VIRTUAL_ENV, the "
+               "project's .venv, CONDA_PREFIX, then PATH."},
+      {.name = "--rocm",
+       .value = "PATH",
+       .help = "The ROCm install. Default: the one that torch's extension builder would pick."},
+      {.name = "--arch",
+       .value = "LIST",
+       .help = "The GPUs to judge against, such as gfx90a,gfx942. Default: the project's configuration, the visible "
+               "GPUs, then PYTORCH_ROCM_ARCH or the Cray accelerator module.",
+       .repeats = true},
+      {.name = "--root",
+       .value = "DIR",
+       .help = "Probe an unpacked image or a capture. Every path resolves inside it, no program runs, and your own "
+               "variables are ignored."},
+      {.name = "--env", .value = "NAME=VALUE", .help = "Judge as if this variable were set.", .repeats = true},
+      {.name = "--from", .value = "REPORT", .help = "Take the machine's facts from a saved JSON report."},
+      {.name = "--require-gpu", .help = "An error unless a GPU is usable."},
+      {.name = "--require-hip",
+       .value = "PACKAGE",
+       .help = "An error unless this package is installed with code for every target.",
+       .repeats = true},
+      {.name = "--fail-on",
+       .value = "LEVEL",
+       .help = "The least severity that gives exit status 1. Default: error.",
+       .choices = {"error", "warning", "never"}},
+      {.name = "--strict", .help = "Also fail on anything unchecked that is not ignored."},
+      {.name = "--ignore",
+       .value = "ID[:SUBJECT]",
+       .help = "Leave out a cause with its consequences, or an unchecked entry.",
+       .repeats = true},
+      {.name = "--format",
+       .value = "FORMAT",
+       .help = "The output format.",
+       .choices = {"text", "json", "markdown", "github", "junit"}},
+      {.name = "--json", .help = "The same as --format json."},
+      {.name = "--output",
+       .value = "FILE",
+       .help = "Write to this file, whole or not at all. %h stands for the host name.",
+       .short_name = "-o"},
+      {.name = "--no-redact", .help = "Keep names and folders as they are in reports and Markdown."},
+      {.name = "--rules", .value = "DIR", .help = "More rule files, over the built-in ones.", .repeats = true},
+      {.name = "--color",
+       .value = "WHEN",
+       .help = "Whether to colour the text. Default: auto, which follows the terminal and NO_COLOR.",
+       .choices = {"auto", "always", "never"}},
+      {.name = "--verbose", .help = "Trace each probe on standard error.", .short_name = "-v"},
+  };
+}
+
+Strings universal_options() {
+  return {"--rules", "--color", "--verbose"};
+}
+
+Strings finding_options(const Strings& more) {
+  Strings names{"--fail-on", "--strict", "--ignore", "--format", "--json", "--output", "--no-redact"};
+  append(names, more);
+  return names;
+}
+
+Strings machine_options() {
+  return finding_options(
+      {"--python", "--rocm", "--arch", "--root", "--env", "--from", "--require-gpu", "--require-hip"});
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "cli/settings.hpp"
+#include "host/host.hpp"
+#include "knowledge/knowledge.hpp"
+#include "render/style.hpp"
+
+namespace rocmcheck {
+
+// All that a command starts from.
+struct Session {
+  std::string command;
+  Arguments arguments;
+  Settings settings;
+  Knowledge knowledge;
+  Host host;    // The judged machine: under --root, with --env.
+  Host caller;  // Where the user's own files are, such as rule folders.
+  TextStyle style;
+};
+
+// Checks the settings against the rule data too: an unknown arch or id is an error with a suggestion.
+Result<Session> open_session(const std::string& command, const Arguments& arguments);
+
+TextStyle text_style(const Arguments& arguments, const Host& caller);
+
+}  // namespace rocmcheck

@@ -1,0 +1,50 @@
+#include <csignal>
+#include <exception>
+
+#include "cli/help.hpp"
+#include "cli/session.hpp"
+#include "host/streams.hpp"
+#include "model/report.hpp"
+#include "util/encoding.hpp"
+#include "util/trace.hpp"
+
+namespace rocmcheck {
+namespace {
+
+Result<int> run(const Strings& words) {
+  const auto invocation = parse_command_line(words);
+  if (!invocation) {
+    return fail(invocation);
+  }
+  const auto& arguments = invocation->arguments;
+  if (arguments.has("--help") || arguments.has("--version")) {
+    const auto text = arguments.has("--help") ? help_text(*invocation, text_style(arguments, Host::live()))
+                                              : fmt::format("rocmcheck {}\n", tool_version());
+    return write_stream(Stream::output, text).map([] { return exit_passed; });
+  }
+  if (arguments.has("--verbose")) {
+    enable_tracing();
+  }
+  return open_session(invocation->command.name, arguments).and_then(invocation->command.run);
+}
+
+int give_up(std::string_view message) {
+  // With standard error gone too, the exit status is all that is left to say it.
+  [[maybe_unused]] const auto said = write_stream(Stream::error, "rocmcheck: " + printable(message) + "\n");
+  return exit_trouble;
+}
+
+}  // namespace
+}  // namespace rocmcheck
+
+int main(int argc, char** argv) {
+  // A closed pipe or a file size limit is then an error to report, not a silent death.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+  try {
+    const auto status = rocmcheck::run({argv + 1, argv + argc});
+    return status ? *status : rocmcheck::give_up(status.error().message);
+  } catch (const std::exception& error) {
+    return rocmcheck::give_up(std::string("internal error: ") + error.what());
+  }
+}

@@ -1,0 +1,67 @@
+#include "render/style.hpp"
+
+#include <array>
+
+#include "util/encoding.hpp"
+#include "util/paths.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+struct Wrapping {
+  std::size_t width;
+  std::string line_break;
+  std::size_t indent;
+};
+
+std::string wrap(std::string_view lead, const Strings& words, const Wrapping& wrapping) {
+  std::string text(lead);
+  std::size_t column = display_width(lead);
+  for (const auto& word : words) {
+    const auto length = display_width(word);
+    const bool is_first = &word == &words.front();
+    if (!is_first && column + 1 + length > wrapping.width) {
+      text += wrapping.line_break + std::string(wrapping.indent, ' ');
+      column = wrapping.indent;
+    } else if (!is_first) {
+      text += ' ';
+      ++column;
+    }
+    text += word;
+    column += length;
+  }
+  return text + "\n";
+}
+
+}  // namespace
+
+std::string TextStyle::paint(Colour colour, std::string_view text) const {
+  static constexpr std::array codes{"1", "1;31", "1;33", "1;36", "1;32"};
+  return coloured ? fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(colour)), text)
+                  : std::string(text);
+}
+
+std::string TextStyle::short_path(std::string_view path) const {
+  return home.size() > 1 && is_inside(path, home) ? join_path("~", relative_to(path, home)) : std::string(path);
+}
+
+std::string TextStyle::paragraph(std::string_view lead, std::string_view text) const {
+  Strings words;
+  for (const auto word : split_any(text, " \n")) {
+    words.push_back(printable(word));
+  }
+  return wrap(lead, words, {.width = width, .line_break = "\n", .indent = display_width(lead)});
+}
+
+std::string TextStyle::command(std::string_view lead, std::string_view line) const {
+  constexpr std::size_t hanging = 2;
+  const Wrapping wrapping{.width = width - 2, .line_break = " \\\n", .indent = display_width(lead) + hanging};
+  return wrap(lead, quoted_words(printable(line)), wrapping);
+}
+
+std::string TextStyle::heading(std::string_view label, std::string_view text) const {
+  return paragraph(fmt::format("{:<7} ", label), text);
+}
+
+}  // namespace rocmcheck

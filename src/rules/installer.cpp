@@ -1,0 +1,63 @@
+#include "rules/installer.hpp"
+
+namespace rocmcheck {
+namespace {
+
+std::string interpreter(const Facts& facts) {
+  return facts.python ? facts.python->executable.value_or("python") : "python";
+}
+
+Strings installer_words(const Facts& facts, const std::string& action) {
+  if (uses_uv(facts)) {
+    return {"uv", "pip", action, "--python", interpreter(facts)};
+  }
+  return {interpreter(facts), "-m", "pip", action};
+}
+
+std::string in_uv_spelling(const std::string& argument) {
+  if (argument == "--force-reinstall") {
+    return "--reinstall";
+  }
+  return argument == "--no-cache-dir" ? "--no-cache" : argument;
+}
+
+}  // namespace
+
+bool uses_uv(const Facts& facts) {
+  return facts.python && facts.python->kind == PythonKind::uv && find_package(facts.packages, "pip") == nullptr;
+}
+
+std::string install_command(const Facts& facts, const Strings& arguments, const Assignments& variables) {
+  Strings words = installer_words(facts, "install");
+  for (const auto& argument : arguments) {
+    words.push_back(uses_uv(facts) ? in_uv_spelling(argument) : argument);
+  }
+  return shell_command(words, variables);
+}
+
+std::string uninstall_command(const Facts& facts, const Strings& names) {
+  Strings words = installer_words(facts, "uninstall");
+  if (!uses_uv(facts)) {
+    words.emplace_back("-y");
+  }
+  append(words, names);
+  return shell_command(words);
+}
+
+std::string verify_command(const Facts& facts, const Strings& words) {
+  const bool names_command = !words.empty() && !words.front().starts_with('-');
+  const auto rest = words.begin() + (names_command ? 1 : 0);
+  Strings command{"rocmcheck"};
+  command.insert(command.end(), words.begin(), rest);
+  if (facts.python && !facts.python->prefix.empty()) {
+    const bool is_environment = facts.python->kind != PythonKind::system || !facts.python->executable;
+    append(command, Strings{"--python", is_environment ? std::string(facts.python->prefix) : interpreter(facts)});
+  }
+  if (!facts.targets.archs.empty()) {
+    append(command, Strings{"--arch", join(processors_of(facts.targets.archs), ",")});
+  }
+  command.insert(command.end(), rest, words.end());
+  return shell_command(command);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,7 @@
+#include "rules/loading.hpp"
+
+namespace rocmcheck {
+
+void judge_loading(const Context& /*context*/, Judgement& /*judgement*/) {}
+
+}  // namespace rocmcheck

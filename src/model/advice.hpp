@@ -1,13 +1,31 @@
 #pragma once
 
-#include "model/text.hpp"
-#include "util/reflect.hpp"
+#include <optional>
+#include <vector>
+
+#include "model/finding.hpp"
 
 namespace rocmcheck {
 
+// `use_command`: it fails as asked, and the advised command cures that. `prepare_first`: something must be installed
+// or changed before it. `unknown`: nothing wrong was found, but nothing is known about the package.
+ROCMCHECK_ENUM(Outlook, ready, use_command, prepare_first, blocked, unknown)
+
+struct Verdict {
+  Text target;
+  std::optional<std::string> profile;
+  Outlook outlook = Outlook::unknown;
+  Text summary;
+  ROCMCHECK_FIELDS(target, profile, outlook, summary)
+};
+
+// How preflight ends. The edit comes first, then `first` in order, then the command.
 struct Advice {
-  std::vector<Text> commands;
-  ROCMCHECK_FIELDS(commands)
+  std::vector<Verdict> verdicts;
+  std::optional<FileEdit> edit;
+  std::vector<Text> first;
+  std::optional<Text> command;
+  ROCMCHECK_FIELDS(verdicts, edit, first, command)
 };
 
 }  // namespace rocmcheck

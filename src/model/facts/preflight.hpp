@@ -1,15 +1,77 @@
 #pragma once
 
-#include "model/target_id.hpp"
-#include "model/text.hpp"
-#include "model/version.hpp"
-#include "util/reflect.hpp"
+#include <optional>
+#include <vector>
+
+#include "model/facts/install_target.hpp"
+#include "model/facts/installer.hpp"
+#include "model/facts/observed.hpp"
+#include "model/facts/torch.hpp"
 
 namespace rocmcheck {
 
+// A target that the HIP compiler would not take.
+struct RefusedTarget {
+  Text target;
+  Text message;
+  ROCMCHECK_FIELDS(target, message)
+};
+
+// What hipcc said that it would do.
+struct CompilerAnswer {
+  std::optional<Text> version;
+  std::vector<Text> asked_targets;
+  std::vector<RefusedTarget> refused_targets;
+  std::optional<Text> device_libraries_error;
+  std::optional<Text> other_error;
+  std::optional<Path> selected_gcc;
+  Presence cxx_headers = Presence::not_probed;
+  ROCMCHECK_FIELDS(version, asked_targets, refused_targets, device_libraries_error, other_error, selected_gcc,
+                   cxx_headers)
+};
+
+struct Toolchain {
+  Path hipcc;  // Where torch will look for it.
+  Presence hipcc_presence = Presence::not_probed;
+  std::optional<CompilerAnswer> compiler;
+  std::optional<Path> device_libraries;  // A folder in the ROCm install that has them.
+  Text host_compiler;                    // $CXX, or c++.
+  Presence host_compiler_presence = Presence::not_probed;
+  Path python_header;
+  Presence python_header_presence = Presence::not_probed;
+  Strings programs;  // Build requirements, such as ninja, that are on PATH as programs.
+  ROCMCHECK_FIELDS(hipcc, hipcc_presence, compiler, device_libraries, host_compiler, host_compiler_presence,
+                   python_header, python_header_presence, programs)
+};
+
+// What torch's LoadHIP.cmake will find. It reads ROCM_PATH, and neither ROCM_HOME nor PATH.
+struct CmakeSearch {
+  Path root;
+  Presence root_presence = Presence::not_probed;
+  Path hip_folder;  // Where old releases look for HIP.
+  Presence hip_folder_presence = Presence::not_probed;
+  std::vector<Path> version_files;  // Those that exist, relative to the root.
+  ROCMCHECK_FIELDS(root, root_presence, hip_folder, hip_folder_presence, version_files)
+};
+
+// What `run` saw once the command had ended.
+struct CommandOutcome {
+  int status = 0;
+  Path log;
+  std::optional<TorchCopy> torch_before;
+  Strings changed;                   // Packages that were installed or replaced.
+  std::vector<Text> known_problems;  // The findings that the environment gave before, as ID:SUBJECT.
+  ROCMCHECK_FIELDS(status, log, torch_before, changed, known_problems)
+};
+
 struct Preflight {
-  Path path;
-  ROCMCHECK_FIELDS(path)
+  InstallCommand command;
+  std::vector<InstallTarget> targets;
+  bool new_environment = false;  // uv will make the project's environment first.
+  std::optional<Toolchain> toolchain;
+  std::optional<CmakeSearch> cmake;
+  std::optional<CommandOutcome> outcome;
+  ROCMCHECK_FIELDS(command, targets, new_environment, toolchain, cmake, outcome)
 };
 
 }  // namespace rocmcheck

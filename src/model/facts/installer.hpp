@@ -1,0 +1,61 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "model/text.hpp"
+#include "util/reflect.hpp"
+
+namespace rocmcheck {
+
+// `none`: targets were named without a command. `other`: a command that installs nothing that rocmcheck can foresee.
+ROCMCHECK_ENUM(Installer, none, pip, uv_pip, uv_sync, uv_add, setup_py, other)
+
+// The packages that an option applies to: `--no-binary :all:`, or `--no-binary a,b`.
+struct PackageSet {
+  bool all = false;
+  Strings names;  // Normalised.
+  ROCMCHECK_FIELDS(all, names)
+
+  bool has(std::string_view name) const { return all || includes(names, name); }
+};
+
+// What an installer was told, by its configuration files, its variables and its command line, in that order.
+struct InstallOptions {
+  PackageSet upgrade;
+  bool upgrade_dependencies = false;
+  PackageSet reinstall;
+  PackageSet no_binary;
+  PackageSet only_binary;
+  PackageSet no_isolation;
+  bool no_deps = false;
+  bool no_cache = false;
+  bool no_index = false;
+  bool use_pep517 = false;
+  bool dry_run = false;
+  bool elsewhere = false;  // It installs into another folder than the environment's, or only builds.
+  bool user = false;
+  std::optional<Text> index_url;
+  std::vector<Text> extra_indexes;
+  std::vector<Text> find_links;
+  std::optional<Text> torch_backend;
+  std::optional<Path> cache_folder;
+  std::vector<Text> build_options;  // What reaches setup.py.
+  ROCMCHECK_FIELDS(upgrade, upgrade_dependencies, reinstall, no_binary, only_binary, no_isolation, no_deps, no_cache,
+                   no_index, use_pep517, dry_run, elsewhere, user, index_url, extra_indexes, find_links, torch_backend,
+                   cache_folder, build_options)
+};
+
+struct InstallCommand {
+  Installer installer = Installer::none;
+  bool from_uv = false;  // uv resolves and caches, for a command or for targets in an environment of uv's.
+  InstallOptions options;
+  std::map<std::string, Text> variables;  // Its leading NAME=value words, less those that look like secrets.
+  std::vector<Text> carried_words;        // Options that the advised command repeats, such as --user or an index.
+  ROCMCHECK_FIELDS(installer, from_uv, options, variables, carried_words)
+
+  bool syncs_project() const { return installer == Installer::uv_sync || installer == Installer::uv_add; }
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+
+// One logical line: a requirement, options, or a requirement with options such as --hash.
+struct RequirementsLine {
+  std::uint64_t number = 0;
+  std::string requirement;
+  Strings option_words;
+};
+
+using VariableLookup = std::function<std::optional<std::string>(std::string_view)>;
+
+// Joins continued lines, drops comments and fills in ${NAME}, as pip does. Takes a BOM, UTF-16, CRLF and CR.
+std::vector<RequirementsLine> parse_requirements_file(std::string_view bytes, const VariableLookup& variable);
+
+}  // namespace rocmcheck

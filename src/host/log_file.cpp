@@ -1,0 +1,51 @@
+#include "host/log_file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdlib>
+#include <ctime>
+
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+void make_folders(const std::string& folder) {
+  if (::mkdir(folder.c_str(), S_IRWXU) != 0 && errno == ENOENT && parent_path(folder) != folder) {
+    make_folders(parent_path(folder));
+    ::mkdir(folder.c_str(), S_IRWXU);
+  }
+}
+
+}  // namespace
+
+Result<File> create_log(const Strings& folders) {
+  const auto now = std::time(nullptr);
+  std::tm local{};
+  std::array<char, 64> name{};
+  static_cast<void>(
+      std::strftime(name.data(), name.size(), "rocmcheck-%Y%m%d-%H%M%S-XXXXXX.log", ::localtime_r(&now, &local)));
+  for (const auto& folder : folders) {
+    make_folders(folder);
+    auto path = join_path(folder, name.data());
+    Descriptor descriptor(::mkostemps(path.data(), 4, O_CLOEXEC));
+    if (descriptor.is_open()) {
+      return File{std::move(descriptor), path};
+    }
+  }
+  return fail(fmt::format("cannot write a log in {}; name a file with --log", join_in_prose(folders)));
+}
+
+Result<File> create_log_at(const std::string& path) {
+  // A FIFO with no reader fails at once instead of blocking.
+  Descriptor descriptor(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NONBLOCK, S_IRUSR | S_IWUSR));
+  if (!descriptor.is_open()) {
+    return fail("cannot write the log " + host_error(path, errno).value().message);
+  }
+  return File{std::move(descriptor), path};
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,23 @@
+# rocmcheck-device loads the user's GPU libraries, so it brings none of its own to shadow theirs:
+# it needs glibc alone, exports no symbol and has no RPATH.
+
+# Optimised in every build type, since the CPU reference is most of a GPU's time.
+add_library(rocmcheck_device_parts STATIC
+  bandwidth.cpp comparison.cpp device_list.cpp element_type.cpp files.cpp health.cpp hiprtc.cpp
+  kernels.cpp library.cpp problem.cpp record.cpp reductions.cpp runtime.cpp)
+target_include_directories(rocmcheck_device_parts PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
+target_compile_options(rocmcheck_device_parts PRIVATE -O2)
+target_link_libraries(rocmcheck_device_parts PUBLIC ${CMAKE_DL_LIBS})
+
+add_executable(rocmcheck-device main.cpp)
+# Before glibc 2.34, a program must start with libpthread if a library that it opens makes threads.
+target_link_libraries(rocmcheck-device PRIVATE rocmcheck_device_parts
+  -Wl,--push-state,--no-as-needed -lpthread -Wl,--pop-state)
+target_link_options(rocmcheck-device PRIVATE
+  -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
+set_target_properties(rocmcheck-device PROPERTIES
+  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" SKIP_BUILD_RPATH ON INSTALL_RPATH "")
+add_custom_command(TARGET rocmcheck-device POST_BUILD VERBATIM
+  COMMAND "${CMAKE_COMMAND}" "-DFILE=$<TARGET_FILE:rocmcheck-device>"
+          -P "${CMAKE_CURRENT_SOURCE_DIR}/remove_rpath.cmake")
+install(TARGETS rocmcheck-device RUNTIME DESTINATION libexec/rocmcheck)

@@ -7,7 +7,7 @@
 namespace rocmcheck {
 namespace {
 
-constexpr std::array guarded_signals{SIGINT, SIGTERM, SIGHUP};
+constexpr std::array guarded_signals{SIGINT, SIGTERM, SIGHUP, SIGQUIT};
 std::array<struct sigaction, guarded_signals.size()> earlier_actions;
 volatile std::sig_atomic_t noted_signal = 0;
 int living_guards = 0;

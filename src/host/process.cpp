@@ -79,10 +79,10 @@ class Child {
 
   ProcessResult finish() {
     const auto deadline = Clock::now() + request_.time_limit;
-    while (!has_ended() && !was_interrupted() && !result_.timed_out) {
+    while (!has_ended() && !was_interrupted() && Clock::now() < deadline) {
       exchange(output_.reader.is_open() ? 20 : 1);
-      result_.timed_out = Clock::now() > deadline;
     }
+    result_.timed_out = !has_ended() && !was_interrupted();
     reap();
     // A daemon that left the group can hold the pipes for ever, so take only what is there.
     const auto drained_by = Clock::now() + std::chrono::seconds(1);
@@ -178,6 +178,14 @@ std::vector<char*> exec_array(Strings& words) {
   return pointers;
 }
 
+std::string signal_name(int number) {
+  static const std::map<int, std::string> names{
+      {SIGHUP, "SIGHUP"},   {SIGINT, "SIGINT"},   {SIGQUIT, "SIGQUIT"}, {SIGILL, "SIGILL"},   {SIGTRAP, "SIGTRAP"},
+      {SIGABRT, "SIGABRT"}, {SIGBUS, "SIGBUS"},   {SIGFPE, "SIGFPE"},   {SIGKILL, "SIGKILL"}, {SIGSEGV, "SIGSEGV"},
+      {SIGPIPE, "SIGPIPE"}, {SIGTERM, "SIGTERM"}, {SIGXCPU, "SIGXCPU"}, {SIGXFSZ, "SIGXFSZ"}, {SIGSYS, "SIGSYS"}};
+  return names.contains(number) ? names.at(number) : fmt::format("signal {}", number);
+}
+
 Result<ProcessResult> run_process(const Host& host, const ProcessRequest& request) {
   const auto& name = request.words.front();
   if (!host.is_live()) {
@@ -187,6 +195,11 @@ Result<ProcessResult> run_process(const Host& host, const ProcessRequest& reques
   if (!program) {
     return fail(fmt::format("{}: not found on PATH", name));
   }
+  if (was_interrupted()) {
+    return fail(fmt::format("{} was not run: interrupted", name));
+  }
+  // A caller that ignores SIGCHLD passes that on, and the child's status would be thrown away.
+  std::signal(SIGCHLD, SIG_DFL);
   trace("run {}", shell_command(request.words));
   const InterruptGuard guard;
   Child child(request);

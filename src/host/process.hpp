@@ -31,6 +31,9 @@ struct ProcessResult {
 // Fails if the program cannot be started, and under --root.
 Result<ProcessResult> run_process(const Host& host, const ProcessRequest& request);
 
+// "SIGSEGV"
+std::string signal_name(int number);
+
 // The null-terminated array that exec takes. It points into `words`.
 std::vector<char*> exec_array(Strings& words);
 

@@ -1,6 +1,7 @@
 #include "host/temporary_folder.hpp"
 
 #include <ftw.h>
+#include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
@@ -30,7 +31,9 @@ TemporaryFolder::~TemporaryFolder() {
     return 0;
   };
   constexpr int open_folders = 16;
-  if (!path_.empty()) {
+  // A compiler that was just killed can still finish making a file.
+  constexpr int attempts = 3;
+  for (int attempt = 0; attempt < attempts && ::access(path_.c_str(), F_OK) == 0; ++attempt) {
     ::nftw(path_.c_str(), remove_entry, open_folders, FTW_DEPTH | FTW_PHYS);
   }
 }

@@ -2,16 +2,16 @@
 # it needs glibc alone, exports no symbol and has no RPATH.
 
 # Optimised in every build type, since the CPU reference is most of a GPU's time.
-add_library(rocmcheck_device_parts STATIC
+add_library(rocmcheck-device-parts STATIC
   bandwidth.cpp comparison.cpp device_list.cpp element_type.cpp files.cpp health.cpp hiprtc.cpp
   kernels.cpp library.cpp problem.cpp record.cpp reductions.cpp runtime.cpp)
-target_include_directories(rocmcheck_device_parts PUBLIC "${CMAKE_CURRENT_SOURCE_DIR}/..")
-target_compile_options(rocmcheck_device_parts PRIVATE -O2)
-target_link_libraries(rocmcheck_device_parts PUBLIC ${CMAKE_DL_LIBS})
+target_include_directories(rocmcheck-device-parts PUBLIC ${PROJECT_SOURCE_DIR}/src)
+target_compile_options(rocmcheck-device-parts PRIVATE -O2)
+target_link_libraries(rocmcheck-device-parts PUBLIC rocmcheck-warnings ${CMAKE_DL_LIBS})
 
 add_executable(rocmcheck-device main.cpp)
 # Before glibc 2.34, a program must start with libpthread if a library that it opens makes threads.
-target_link_libraries(rocmcheck-device PRIVATE rocmcheck_device_parts
+target_link_libraries(rocmcheck-device PRIVATE rocmcheck-device-parts
   -Wl,--push-state,--no-as-needed -lpthread -Wl,--pop-state)
 target_link_options(rocmcheck-device PRIVATE
   -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
@@ -21,3 +21,11 @@ add_custom_command(TARGET rocmcheck-device POST_BUILD VERBATIM
   COMMAND "${CMAKE_COMMAND}" "-DFILE=$<TARGET_FILE:rocmcheck-device>"
           -P "${CMAKE_CURRENT_SOURCE_DIR}/remove_rpath.cmake")
 install(TARGETS rocmcheck-device RUNTIME DESTINATION libexec/rocmcheck)
+
+# What `selftest` gives to the user's compiler and Python is built into rocmcheck itself.
+add_library(rocmcheck-selftest-sources STATIC)
+rocmcheck_embed(rocmcheck-selftest-sources selftest_sources ${CMAKE_CURRENT_SOURCE_DIR}
+  scatter.hip torch_headers.hip torch_stage.py)
+target_include_directories(rocmcheck-selftest-sources PRIVATE ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rocmcheck-core PUBLIC rocmcheck-selftest-sources)
+add_dependencies(rocmcheck rocmcheck-device)

@@ -1,10 +1,10 @@
+#include <algorithm>
+#include <cmath>
+
 #include "device/comparison.hpp"
 #include "device/kernels.hpp"
 #include "device/problem.hpp"
 #include "device/record.hpp"
-
-#include <algorithm>
-#include <cmath>
 
 namespace rocmcheck::device {
 namespace {
@@ -58,7 +58,7 @@ float median_milliseconds(const Kernels& kernels, const Operands& operands) {
   return times[times.size() / 2];
 }
 
-} // namespace
+}  // namespace
 
 void measure_bandwidth(const Kernels& kernels, size_t elements) {
   const std::string title = "timed scatter sum (f32, n = " + std::to_string(elements) + ")";
@@ -79,4 +79,4 @@ void measure_bandwidth(const Kernels& kernels, size_t elements) {
       .send();
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -1,9 +1,9 @@
 #include "device/comparison.hpp"
 
-#include "device/record.hpp"
-
 #include <bit>
 #include <cstring>
+
+#include "device/record.hpp"
 
 namespace rocmcheck::device {
 namespace {
@@ -21,13 +21,11 @@ uint64_t bits_of(std::string_view bytes) {
 }
 
 std::string describe_row(size_t row, std::string_view bytes, const Expectation& expected) {
-  const std::string found =
-      is_poison(bytes) ? " was never written" : " is " + describe(expected.type, bits_of(bytes));
-  return "row " + std::to_string(row) + found + ", expected " +
-         describe(expected.type, expected.rows[row]);
+  const std::string found = is_poison(bytes) ? " was never written" : " is " + describe(expected.type, bits_of(bytes));
+  return "row " + std::to_string(row) + found + ", expected " + describe(expected.type, expected.rows[row]);
 }
 
-} // namespace
+}  // namespace
 
 std::string pack(const ElementType& type, const std::vector<int64_t>& units) {
   std::string bytes(units.size() * type.size, '\0');
@@ -52,8 +50,7 @@ std::optional<std::string> find_difference(std::string_view output, const Expect
     }
   }
   if (wrong > 0) {
-    return std::to_string(wrong) + " of " + std::to_string(expected.rows.size()) +
-           " rows wrong; " + first;
+    return std::to_string(wrong) + " of " + std::to_string(expected.rows.size()) + " rows wrong; " + first;
   }
   if (!is_poison(output.substr(expected.rows.size() * size))) {
     return "memory past the end of the output was overwritten";
@@ -70,4 +67,4 @@ void report_check(std::string_view name, std::string_view output, const Expectat
   record.send();
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

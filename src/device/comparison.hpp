@@ -1,11 +1,11 @@
 #pragma once
 
-#include "device/element_type.hpp"
-
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
+
+#include "device/element_type.hpp"
 
 namespace rocmcheck::device {
 
@@ -16,8 +16,8 @@ inline constexpr size_t guard_size = 4096;
 
 struct Expectation {
   ElementType type;
-  std::vector<uint64_t> rows; // As bits.
-  uint64_t tolerance = 0;     // In units in the last place.
+  std::vector<uint64_t> rows;  // As bits.
+  uint64_t tolerance = 0;      // In units in the last place.
 };
 
 // The values as they lie in device memory.
@@ -29,4 +29,4 @@ std::optional<std::string> find_difference(std::string_view output, const Expect
 // Sends a `check` record, with a `difference` field if there is one.
 void report_check(std::string_view name, std::string_view output, const Expectation& expected);
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

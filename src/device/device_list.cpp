@@ -1,10 +1,10 @@
+#include <array>
+#include <cstring>
+
 #include "device/failure.hpp"
 #include "device/modes.hpp"
 #include "device/record.hpp"
 #include "device/runtime.hpp"
-
-#include <array>
-#include <cstring>
 
 namespace rocmcheck::device {
 namespace {
@@ -12,7 +12,9 @@ namespace {
 // Larger than any release's hipDeviceProp_t, in case a later one grows under the same name.
 constexpr size_t properties_capacity = 16384;
 
-std::string_view name_at(const char* text) { return {text, strnlen(text, hip::name_capacity)}; }
+std::string_view name_at(const char* text) {
+  return {text, strnlen(text, hip::name_capacity)};
+}
 
 // From HIP 6 the plain function still fills the old layout, so the name found decides.
 void add_properties(Record& record, const Runtime& runtime, int device) {
@@ -21,8 +23,7 @@ void add_properties(Record& record, const Runtime& runtime, int device) {
   const hip::PropertiesLayout layout = is_current ? hip::properties_r0600 : hip::properties_r0000;
 
   alignas(std::max_align_t) std::array<char, properties_capacity> properties{};
-  runtime.call<hip::GetDeviceProperties>(is_current ? current : "hipGetDeviceProperties",
-                                         properties.data(), device);
+  runtime.call<hip::GetDeviceProperties>(is_current ? current : "hipGetDeviceProperties", properties.data(), device);
   size_t memory = 0;
   std::memcpy(&memory, &properties.at(layout.total_memory), sizeof memory);
   record.add("name", name_at(properties.data()));
@@ -38,8 +39,7 @@ void report_device(const Runtime& runtime, int device) {
   record.add("integrated", runtime.attribute(hip::attribute_integrated, device));
 
   std::array<char, 64> address{};
-  runtime.call<hip::DeviceGetPciBusId>("hipDeviceGetPCIBusId", address.data(),
-                                       int{address.size() - 1}, device);
+  runtime.call<hip::DeviceGetPciBusId>("hipDeviceGetPCIBusId", address.data(), int{address.size() - 1}, device);
   record.add("pci", address.data()).send();
 }
 
@@ -55,7 +55,7 @@ void report_runtime(const Runtime& runtime) {
   record.send();
 }
 
-} // namespace
+}  // namespace
 
 void list_devices(const std::string& runtime_library) {
   const Runtime runtime(runtime_library);
@@ -73,4 +73,4 @@ void list_devices(const std::string& runtime_library) {
   }
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -49,35 +49,35 @@ std::string print(double value) {
   return text.data();
 }
 
-} // namespace
+}  // namespace
 
 uint64_t encode(const ElementType& type, int64_t units, int64_t divisor) {
   const double value = static_cast<double>(units) / units_in_one / static_cast<double>(divisor);
   switch (type.format) {
-  case ElementType::Format::f16:
-    return encode_half(value);
-  case ElementType::Format::f32:
-    return std::bit_cast<uint32_t>(static_cast<float>(value));
-  case ElementType::Format::f64:
-    return std::bit_cast<uint64_t>(value);
-  case ElementType::Format::int64:
-    break;
+    case ElementType::Format::f16:
+      return encode_half(value);
+    case ElementType::Format::f32:
+      return std::bit_cast<uint32_t>(static_cast<float>(value));
+    case ElementType::Format::f64:
+      return std::bit_cast<uint64_t>(value);
+    case ElementType::Format::int64:
+      break;
   }
   return static_cast<uint64_t>(divide_rounding_down(units, divisor));
 }
 
 std::string describe(const ElementType& type, uint64_t bits) {
   switch (type.format) {
-  case ElementType::Format::f16:
-    return print(decode_half(bits));
-  case ElementType::Format::f32:
-    return print(std::bit_cast<float>(static_cast<uint32_t>(bits)));
-  case ElementType::Format::f64:
-    return print(std::bit_cast<double>(bits));
-  case ElementType::Format::int64:
-    break;
+    case ElementType::Format::f16:
+      return print(decode_half(bits));
+    case ElementType::Format::f32:
+      return print(std::bit_cast<float>(static_cast<uint32_t>(bits)));
+    case ElementType::Format::f64:
+      return print(std::bit_cast<double>(bits));
+    case ElementType::Format::int64:
+      break;
   }
   return std::to_string(static_cast<int64_t>(bits));
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

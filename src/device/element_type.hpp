@@ -31,4 +31,4 @@ uint64_t encode(const ElementType& type, int64_t units, int64_t divisor = 1);
 // The number that these bits hold, for a message.
 std::string describe(const ElementType& type, uint64_t bits);
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

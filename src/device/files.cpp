@@ -1,12 +1,12 @@
 #include "device/files.hpp"
 
-#include "device/failure.hpp"
-
 #include <array>
 #include <cerrno>
 #include <cstdio>
 #include <cstring>
 #include <memory>
+
+#include "device/failure.hpp"
 
 namespace rocmcheck::device {
 namespace {
@@ -22,7 +22,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
   throw Failure(call, path + ": " + std::strerror(error));
 }
 
-} // namespace
+}  // namespace
 
 std::string read_file(const std::string& path) {
   const File file(std::fopen(path.c_str(), "rbe"));
@@ -42,10 +42,9 @@ std::string read_file(const std::string& path) {
 
 void write_file(const std::string& path, std::string_view bytes) {
   const File file(std::fopen(path.c_str(), "wbe"));
-  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() ||
-      std::fflush(file.get()) != 0) {
+  if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0) {
     fail("write", path);
   }
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -9,4 +9,4 @@ namespace rocmcheck::device {
 std::string read_file(const std::string& path);
 void write_file(const std::string& path, std::string_view bytes);
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -1,12 +1,12 @@
+#include <array>
+#include <cstdio>
+#include <cstdlib>
+
 #include "device/failure.hpp"
 #include "device/library.hpp"
 #include "device/modes.hpp"
 #include "device/record.hpp"
 #include "device/smi_abi.hpp"
-
-#include <array>
-#include <cstdio>
-#include <cstdlib>
 
 namespace rocmcheck::device {
 namespace {
@@ -31,8 +31,8 @@ bool query(const Library& library, const char* name, Arguments... arguments) {
 
 void report_driver(const Library& library) {
   std::array<char, 256> version{};
-  if (query<smi::VersionString>(library, "rsmi_version_str_get", smi::component_driver,
-                                version.data(), uint32_t{version.size() - 1})) {
+  if (query<smi::VersionString>(library, "rsmi_version_str_get", smi::component_driver, version.data(),
+                                uint32_t{version.size() - 1})) {
     Record("driver").add("version", version.data()).send();
   }
 }
@@ -42,8 +42,8 @@ void add_address(Record& record, uint64_t id) {
     return static_cast<unsigned>((id >> first) & ((uint64_t{1} << count) - 1));
   };
   std::array<char, 32> address{};
-  (void)std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.%x", bits(32, 32), bits(8, 8),
-                      bits(3, 5), bits(0, 3));
+  (void)std::snprintf(address.data(), address.size(), "%04x:%02x:%02x.%x", bits(32, 32), bits(8, 8), bits(3, 5),
+                      bits(0, 3));
   record.add("pci", address.data()).add("partition", bits(28, 4));
 }
 
@@ -61,10 +61,9 @@ void add_memory(Record& record, const Library& library, uint32_t device) {
 void add_temperature(Record& record, const Library& library, uint32_t device) {
   for (const uint32_t sensor : {smi::sensor_edge, smi::sensor_junction}) {
     int64_t millidegrees = 0;
-    if (query<smi::Temperature>(library, "rsmi_dev_temp_metric_get", device, sensor,
-                                smi::temperature_current, &millidegrees)) {
+    if (query<smi::Temperature>(library, "rsmi_dev_temp_metric_get", device, sensor, smi::temperature_current,
+                                &millidegrees)) {
       record.add("millidegrees", millidegrees);
-      record.add("sensor", sensor == smi::sensor_edge ? "edge" : "junction");
       return;
     }
   }
@@ -81,8 +80,7 @@ void add_ecc(Record& record, const Library& library, uint32_t device) {
   bool counted = false;
   for (uint64_t block = 1; block != 0; block <<= 1U) {
     smi::ErrorCount count;
-    if ((blocks & block) != 0 &&
-        query<smi::EccCount>(library, "rsmi_dev_ecc_count_get", device, block, &count)) {
+    if ((blocks & block) != 0 && query<smi::EccCount>(library, "rsmi_dev_ecc_count_get", device, block, &count)) {
       total.correctable += count.correctable;
       total.uncorrectable += count.uncorrectable;
       counted = true;
@@ -96,7 +94,7 @@ void add_ecc(Record& record, const Library& library, uint32_t device) {
 void report_gpu(const Library& library, uint32_t device) {
   uint64_t id = 0;
   if (!query<smi::PciId>(library, "rsmi_dev_pci_id_get", device, &id)) {
-    return; // Its index is not HIP's, so only the address says which GPU this is.
+    return;  // Its index is not HIP's, so only the address says which GPU this is.
   }
   Record record("gpu");
   add_address(record, id);
@@ -106,7 +104,7 @@ void report_gpu(const Library& library, uint32_t device) {
   record.send();
 }
 
-} // namespace
+}  // namespace
 
 void report_health(const std::string& smi_library) {
   // Otherwise it takes locks in /dev/shm, which stay held if the time limit ends this process.
@@ -127,4 +125,4 @@ void report_health(const std::string& smi_library) {
   query<smi::ShutDown>(library, "rsmi_shut_down");
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

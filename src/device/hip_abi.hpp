@@ -47,9 +47,8 @@ using Memcpy = Status(void* to, const void* from, size_t size, int direction);
 
 using ModuleLoadData = Status(Handle* module, const void* image);
 using ModuleGetFunction = Status(Handle* function, Handle module, const char* name);
-using ModuleLaunchKernel = Status(Handle function, unsigned grid_x, unsigned grid_y,
-                                  unsigned grid_z, unsigned block_x, unsigned block_y,
-                                  unsigned block_z, unsigned shared_bytes, Handle stream,
+using ModuleLaunchKernel = Status(Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                                  unsigned block_y, unsigned block_z, unsigned shared_bytes, Handle stream,
                                   void** arguments, void** extra);
 
 using EventCreate = Status(Handle* event);
@@ -59,12 +58,11 @@ using EventSynchronize = Status(Handle event);
 using EventElapsedTime = Status(float* milliseconds, Handle start, Handle stop);
 
 using RtcGetErrorString = const char*(Status status);
-using RtcCreateProgram = Status(Handle* program, const char* source, const char* name,
-                                int header_count, const char* const* headers,
-                                const char* const* header_names);
+using RtcCreateProgram = Status(Handle* program, const char* source, const char* name, int header_count,
+                                const char* const* headers, const char* const* header_names);
 using RtcCompileProgram = Status(Handle program, int option_count, const char* const* options);
 // The log and the code are read alike: first the size, then the bytes.
 using RtcGetSize = Status(Handle program, size_t* size);
 using RtcGetBytes = Status(Handle program, char* bytes);
 
-} // namespace rocmcheck::device::hip
+}  // namespace rocmcheck::device::hip

@@ -1,12 +1,12 @@
+#include <array>
+#include <cstdio>
+
 #include "device/failure.hpp"
 #include "device/files.hpp"
 #include "device/hip_abi.hpp"
 #include "device/library.hpp"
 #include "device/modes.hpp"
 #include "device/record.hpp"
-
-#include <array>
-#include <cstdio>
 
 namespace rocmcheck::device {
 namespace {
@@ -33,7 +33,7 @@ std::string fetch(const Library& hiprtc, hip::Handle program, const std::string&
   return bytes;
 }
 
-} // namespace
+}  // namespace
 
 void compile_with_hiprtc(const CompileRequest& request) {
   // The runtime comes first, as in torch: hiprtc asks for comgr by a soname, which in a wheel no
@@ -44,17 +44,17 @@ void compile_with_hiprtc(const CompileRequest& request) {
 
   announce("hiprtcCompileProgram");
   hip::Handle program = nullptr;
-  call<hip::RtcCreateProgram>(hiprtc, "hiprtcCreateProgram", &program, source.c_str(),
-                              "scatter.hip", 0, nullptr, nullptr);
+  call<hip::RtcCreateProgram>(hiprtc, "hiprtcCreateProgram", &program, source.c_str(), "scatter.hip", 0, nullptr,
+                              nullptr);
   // HIP 5.2 takes the target in this spelling only.
   const std::string target = "--gpu-architecture=" + request.target;
   const std::array options{target.c_str(), "-std=c++17"};
-  const hip::Status status = hiprtc.require<hip::RtcCompileProgram>("hiprtcCompileProgram")(
-      program, int{options.size()}, options.data());
+  const hip::Status status =
+      hiprtc.require<hip::RtcCompileProgram>("hiprtcCompileProgram")(program, int{options.size()}, options.data());
 
   (void)std::fputs(fetch(hiprtc, program, "hiprtcGetProgramLog").c_str(), stderr);
   require_success(hiprtc, "hiprtcCompileProgram", status);
   write_file(request.output_file, fetch(hiprtc, program, "hiprtcGetCode"));
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

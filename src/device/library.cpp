@@ -1,10 +1,10 @@
 #include "device/library.hpp"
 
-#include "device/failure.hpp"
-#include "device/record.hpp"
-
 #include <dlfcn.h>
 #include <link.h>
+
+#include "device/failure.hpp"
+#include "device/record.hpp"
 
 namespace rocmcheck::device {
 namespace {
@@ -19,16 +19,18 @@ void* open_library(const std::string& path) {
   return handle;
 }
 
-} // namespace
+}  // namespace
 
-Library::Library(const std::string& path) : m_handle(open_library(path)) {}
+Library::Library(const std::string& path) : handle_(open_library(path)) {}
 
 std::string Library::path() const {
   link_map* map = nullptr;
-  return dlinfo(m_handle, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
+  return dlinfo(handle_, RTLD_DI_LINKMAP, static_cast<void*>(&map)) == 0 ? map->l_name : "";
 }
 
-void* Library::find_address(const char* name) const { return dlsym(m_handle, name); }
+void* Library::find_address(const char* name) const {
+  return dlsym(handle_, name);
+}
 
 void* Library::require_address(const char* name) const {
   void* const address = find_address(name);
@@ -38,4 +40,4 @@ void* Library::require_address(const char* name) const {
   return address;
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

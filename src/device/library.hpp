@@ -6,28 +6,30 @@ namespace rocmcheck::device {
 
 // A shared library. It is never closed: GPU runtimes keep threads that run its code.
 class Library {
-public:
+ public:
   // Throws a Failure with the loader's message.
   explicit Library(const std::string& path);
 
   // Null where the library lacks the function.
-  template <typename Function> [[nodiscard]] Function* find(const char* name) const {
+  template <typename Function>
+  [[nodiscard]] Function* find(const char* name) const {
     return reinterpret_cast<Function*>(find_address(name));
   }
 
   // Throws a Failure where the library lacks the function.
-  template <typename Function> [[nodiscard]] Function* require(const char* name) const {
+  template <typename Function>
+  [[nodiscard]] Function* require(const char* name) const {
     return reinterpret_cast<Function*>(require_address(name));
   }
 
   // The file that the loader chose.
   [[nodiscard]] std::string path() const;
 
-private:
+ private:
   [[nodiscard]] void* find_address(const char* name) const;
   [[nodiscard]] void* require_address(const char* name) const;
 
-  void* m_handle = nullptr;
+  void* handle_ = nullptr;
 };
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -2,10 +2,6 @@
 // is a result for rocmcheck and not its end. It answers in records (record.hpp). The last one is
 // `done` (exit 0) or `error` (exit 1).
 
-#include "device/failure.hpp"
-#include "device/modes.hpp"
-#include "device/record.hpp"
-
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -14,6 +10,10 @@
 #include <csignal>
 #include <cstdio>
 #include <vector>
+
+#include "device/failure.hpp"
+#include "device/modes.hpp"
+#include "device/record.hpp"
 
 namespace rocmcheck::device {
 namespace {
@@ -25,7 +25,8 @@ constexpr const char* usage = R"(rocmcheck-device is run by rocmcheck. Usage:
   rocmcheck-device run HIP_LIBRARY DEVICE CODE_FILE ELEMENTS
 )";
 
-template <typename Number> bool parse(const std::string& text, Number& number) {
+template <typename Number>
+bool parse(const std::string& text, Number& number) {
   const char* const end = text.data() + text.size();
   const auto result = std::from_chars(text.data(), end, number);
   return result.ec == std::errc{} && result.ptr == end;
@@ -67,11 +68,7 @@ int answer(const std::vector<std::string>& words) {
     Record("done").send();
     return 0;
   } catch (const Failure& failure) {
-    Record("error")
-        .add("call", failure.call())
-        .add("code", failure.code())
-        .add("message", failure.what())
-        .send();
+    Record("error").add("call", failure.call()).add("code", failure.code()).add("message", failure.what()).send();
   } catch (const std::exception& exception) {
     Record("error").add("call", words.front()).add("message", exception.what()).send();
   }
@@ -85,8 +82,8 @@ void leave_nothing_behind() {
   setrlimit(RLIMIT_CORE, &none);
 }
 
-} // namespace
-} // namespace rocmcheck::device
+}  // namespace
+}  // namespace rocmcheck::device
 
 int main(int argc, char** argv) {
   rocmcheck::device::leave_nothing_behind();

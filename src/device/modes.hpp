@@ -34,4 +34,4 @@ struct RunRequest {
 // One `check` for each comparison with the CPU, then `bandwidth`.
 void run_kernels(const RunRequest& request);
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -9,7 +9,9 @@ constexpr size_t crowded_rows = 8;
 constexpr uint64_t crowded_one_in = 12;
 constexpr uint64_t tie_one_in = 4;
 
-bool stays_empty(size_t row, size_t rows) { return row % 7 == 3 || row == rows - 1; }
+bool stays_empty(size_t row, size_t rows) {
+  return row % 7 == 3 || row == rows - 1;
+}
 
 // The crowded rows are neighbours, so that in f16 they also contend for the same words.
 size_t draw_row(Random& random, const std::vector<int64_t>& counts) {
@@ -29,7 +31,7 @@ int64_t draw_units(Random& random, size_t row, int64_t largest) {
   return negative ? -magnitude : magnitude;
 }
 
-} // namespace
+}  // namespace
 
 Problem make_problem(const ElementType& type, Shape shape, uint64_t seed) {
   Random random(seed);
@@ -85,4 +87,4 @@ Problem as_segments(const Problem& problem) {
   return segments;
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -1,32 +1,32 @@
 #pragma once
 
-#include "device/element_type.hpp"
-
 #include <cstdint>
 #include <vector>
+
+#include "device/element_type.hpp"
 
 namespace rocmcheck::device {
 
 // SplitMix64: the same numbers with every standard library.
 class Random {
-public:
-  explicit Random(uint64_t seed) : m_state(seed) {}
+ public:
+  explicit Random(uint64_t seed) : state_(seed) {}
 
   // From 0 to bound - 1.
   uint64_t below(uint64_t bound) {
-    m_state += 0x9e3779b97f4a7c15;
-    uint64_t mixed = (m_state ^ (m_state >> 30U)) * 0xbf58476d1ce4e5b9;
+    state_ += 0x9e3779b97f4a7c15;
+    uint64_t mixed = (state_ ^ (state_ >> 30U)) * 0xbf58476d1ce4e5b9;
     mixed = (mixed ^ (mixed >> 27U)) * 0x94d049bb133111eb;
     return (mixed ^ (mixed >> 31U)) % bound;
   }
 
-private:
-  uint64_t m_state;
+ private:
+  uint64_t state_;
 };
 
 struct Shape {
   size_t elements;
-  size_t rows; // At least 2.
+  size_t rows;  // At least 2.
 };
 
 // Element i holds units[i] and goes to row index[i].
@@ -55,4 +55,4 @@ std::vector<RowReference> reference_for(const Problem& problem);
 // The same values grouped by row, with rows + 1 offsets as the index.
 Problem as_segments(const Problem& problem);
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -13,37 +13,37 @@ int& record_descriptor() {
   return descriptor;
 }
 
-} // namespace
+}  // namespace
 
 Record& Record::add(std::string_view key, std::string_view value) {
-  m_line.append("\t").append(key).append("=");
+  line_.append("\t").append(key).append("=");
   for (const char character : value) {
     switch (character) {
-    case '\\':
-      m_line += "\\\\";
-      break;
-    case '\t':
-      m_line += "\\t";
-      break;
-    case '\n':
-      m_line += "\\n";
-      break;
-    default:
-      m_line += character;
+      case '\\':
+        line_ += "\\\\";
+        break;
+      case '\t':
+        line_ += "\\t";
+        break;
+      case '\n':
+        line_ += "\\n";
+        break;
+      default:
+        line_ += character;
     }
   }
   return *this;
 }
 
 void Record::send() const {
-  const std::string line = m_line + '\n';
+  const std::string line = line_ + '\n';
   std::string_view rest = line;
   while (!rest.empty()) {
     const ssize_t written = write(record_descriptor(), rest.data(), rest.size());
     if (written >= 0) {
       rest.remove_prefix(static_cast<size_t>(written));
     } else if (errno != EINTR) {
-      _exit(2); // Nobody is listening.
+      _exit(2);  // Nobody is listening.
     }
   }
 }
@@ -53,6 +53,8 @@ void reserve_standard_output() {
   dup2(STDERR_FILENO, STDOUT_FILENO);
 }
 
-void announce(std::string_view step) { Record("step").add("name", step).send(); }
+void announce(std::string_view step) {
+  Record("step").add("name", step).send();
+}
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

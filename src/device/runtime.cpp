@@ -14,48 +14,50 @@ void Runtime::require_success(const char* name, hip::Status status) const {
   if (status == hip::success) {
     return;
   }
-  auto* const error_name = m_library.find<hip::GetErrorName>("hipGetErrorName");
+  auto* const error_name = library_.find<hip::GetErrorName>("hipGetErrorName");
   const char* const text = error_name != nullptr ? error_name(status) : nullptr;
   throw Failure(name, text != nullptr ? text : "hipErrorUnknown", status);
 }
 
-Buffer::Buffer(const Runtime& runtime, size_t size) : m_runtime(&runtime), m_size(size) {
-  runtime.call<hip::Malloc>("hipMalloc", &m_address, size);
+Buffer::Buffer(const Runtime& runtime, size_t size) : runtime_(&runtime), size_(size) {
+  runtime.call<hip::Malloc>("hipMalloc", &address_, size);
 }
 
-Buffer::~Buffer() { m_runtime->release<hip::Free>("hipFree", m_address); }
+Buffer::~Buffer() {
+  runtime_->release<hip::Free>("hipFree", address_);
+}
 
 void Buffer::fill(unsigned char byte) const {
-  m_runtime->call<hip::Memset>("hipMemset", m_address, byte, m_size);
+  runtime_->call<hip::Memset>("hipMemset", address_, byte, size_);
 }
 
 void Buffer::write(size_t offset, const void* bytes, size_t size) const {
-  m_runtime->call<hip::Memcpy>("hipMemcpy", static_cast<char*>(m_address) + offset, bytes, size,
-                               hip::copy_to_device);
+  runtime_->call<hip::Memcpy>("hipMemcpy", static_cast<char*>(address_) + offset, bytes, size, hip::copy_to_device);
 }
 
 std::string Buffer::read() const {
-  std::string bytes(m_size, '\0');
-  m_runtime->call<hip::Memcpy>("hipMemcpy", bytes.data(), m_address, m_size, hip::copy_to_host);
+  std::string bytes(size_, '\0');
+  runtime_->call<hip::Memcpy>("hipMemcpy", bytes.data(), address_, size_, hip::copy_to_host);
   return bytes;
 }
 
-Event::Event(const Runtime& runtime) : m_runtime(&runtime) {
-  runtime.call<hip::EventCreate>("hipEventCreate", &m_handle);
+Event::Event(const Runtime& runtime) : runtime_(&runtime) {
+  runtime.call<hip::EventCreate>("hipEventCreate", &handle_);
 }
 
-Event::~Event() { m_runtime->release<hip::EventDestroy>("hipEventDestroy", m_handle); }
+Event::~Event() {
+  runtime_->release<hip::EventDestroy>("hipEventDestroy", handle_);
+}
 
 void Event::record() const {
-  m_runtime->call<hip::EventRecord>("hipEventRecord", m_handle, nullptr);
+  runtime_->call<hip::EventRecord>("hipEventRecord", handle_, nullptr);
 }
 
 float Event::milliseconds_since(const Event& start) const {
-  m_runtime->call<hip::EventSynchronize>("hipEventSynchronize", m_handle);
+  runtime_->call<hip::EventSynchronize>("hipEventSynchronize", handle_);
   float milliseconds = 0;
-  m_runtime->call<hip::EventElapsedTime>("hipEventElapsedTime", &milliseconds, start.m_handle,
-                                         m_handle);
+  runtime_->call<hip::EventElapsedTime>("hipEventElapsedTime", &milliseconds, start.handle_, handle_);
   return milliseconds;
 }
 
-} // namespace rocmcheck::device
+}  // namespace rocmcheck::device

@@ -33,4 +33,4 @@ using Temperature = Status(uint32_t device, uint32_t sensor, int metric, int64_t
 using EccEnabled = Status(uint32_t device, uint64_t* blocks);
 using EccCount = Status(uint32_t device, uint64_t block, ErrorCount* count);
 
-} // namespace rocmcheck::device::smi
+}  // namespace rocmcheck::device::smi

@@ -1,11 +1,8 @@
 // Compares the helper's declarations with real headers. abi_test.cpp compiles this file against each
 // release; it has nothing to run. The HIP 7 headers at hand lack hiprtc.h, so that is always 5.2's.
 
-#define __HIP_PLATFORM_AMD__ // NOLINT(*-reserved-identifier,cert-dcl*,*-identifier-naming)
-#define __HIP_DISABLE_CPP_FUNCTIONS__ // NOLINT(*-reserved-identifier,cert-dcl*,*-identifier-naming)
-
-#include "device/hip_abi.hpp"
-#include "device/smi_abi.hpp"
+#define __HIP_PLATFORM_AMD__           // NOLINT(*-reserved-identifier,cert-dcl*,*-identifier-naming)
+#define __HIP_DISABLE_CPP_FUNCTIONS__  // NOLINT(*-reserved-identifier,cert-dcl*,*-identifier-naming)
 
 #include <hip/hip_runtime_api.h>
 #include <hip/hip_version.h>
@@ -13,6 +10,9 @@
 #include <rocm_smi/rocm_smi.h>
 
 #include <type_traits>
+
+#include "device/hip_abi.hpp"
+#include "device/smi_abi.hpp"
 
 namespace {
 
@@ -22,10 +22,12 @@ namespace smi = rocmcheck::device::smi;
 static_assert(HIP_VERSION_MAJOR == EXPECTED_HIP_MAJOR, "these are another release's headers");
 
 // A type as the calling convention sees it: no const, and no names of enumerations or structs.
-template <typename T> struct Erased {
+template <typename T>
+struct Erased {
   using Type = std::conditional_t<std::is_class_v<T>, void, T>;
 };
-template <typename T> using ErasedType = typename Erased<std::remove_cv_t<T>>::Type;
+template <typename T>
+using ErasedType = typename Erased<std::remove_cv_t<T>>::Type;
 
 template <typename T>
   requires std::is_enum_v<T>
@@ -34,15 +36,18 @@ struct Erased<T> {
   using Type = std::conditional_t<sizeof(T) == sizeof(int), int, uint64_t>;
 };
 
-template <typename T> struct Erased<T*> {
+template <typename T>
+struct Erased<T*> {
   using Type = ErasedType<T>*;
 };
 
-template <typename Return, typename... Parameters> struct Erased<Return(Parameters...)> {
+template <typename Return, typename... Parameters>
+struct Erased<Return(Parameters...)> {
   using Type = ErasedType<Return>(ErasedType<Parameters>...);
 };
 
-template <typename Ours, typename Real> constexpr bool matches(Real* /*function*/) {
+template <typename Ours, typename Real>
+constexpr bool matches(Real* /*function*/) {
   return std::is_same_v<ErasedType<Ours>, ErasedType<Real>>;
 }
 
@@ -83,11 +88,11 @@ static_assert(hip::copy_to_host == hipMemcpyDeviceToHost);
 static_assert(hip::attribute_integrated == hipDeviceAttributeIntegrated);
 static_assert(hip::attribute_wavefront_size == hipDeviceAttributeWarpSize);
 
-template <typename Properties> constexpr bool has_layout(const hip::PropertiesLayout& layout) {
+template <typename Properties>
+constexpr bool has_layout(const hip::PropertiesLayout& layout) {
   return sizeof(Properties) == layout.size && offsetof(Properties, name) == 0 &&
          offsetof(Properties, totalGlobalMem) == layout.total_memory &&
-         offsetof(Properties, gcnArchName) == layout.arch_name &&
-         sizeof(Properties::name) == hip::name_capacity &&
+         offsetof(Properties, gcnArchName) == layout.arch_name && sizeof(Properties::name) == hip::name_capacity &&
          sizeof(Properties::gcnArchName) == hip::name_capacity;
 }
 
@@ -118,7 +123,6 @@ static_assert(smi::sensor_junction == RSMI_TEMP_TYPE_JUNCTION);
 static_assert(smi::temperature_current == RSMI_TEMP_CURRENT);
 static_assert(smi::block_memory_controller == RSMI_GPU_BLOCK_UMC);
 static_assert(sizeof(smi::ErrorCount) == sizeof(rsmi_error_count_t));
-static_assert(offsetof(smi::ErrorCount, uncorrectable) ==
-              offsetof(rsmi_error_count_t, uncorrectable_err));
+static_assert(offsetof(smi::ErrorCount, uncorrectable) == offsetof(rsmi_error_count_t, uncorrectable_err));
 
-} // namespace
+}  // namespace

@@ -93,7 +93,7 @@ void run_block(const Launch& launch) {
   }
 }
 
-} // namespace
+}  // namespace
 
 Position& position() {
   static Position instance;
@@ -130,4 +130,4 @@ void run(const Launch& launch) {
   }
 }
 
-} // namespace cpu_hip
+}  // namespace cpu_hip

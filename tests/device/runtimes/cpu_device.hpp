@@ -39,9 +39,9 @@ struct Launch {
   unsigned blocks;
   unsigned block_size;
   int wavefront_size;
-  bool in_lockstep; // Only a kernel that shuffles needs it, and it is slow.
+  bool in_lockstep;  // Only a kernel that shuffles needs it, and it is slow.
 };
 
 void run(const Launch& launch);
 
-} // namespace cpu_hip
+}  // namespace cpu_hip

@@ -1,9 +1,9 @@
 // The product's own kernel source, compiled for the CPU.
 
-#include "cpu_device.hpp"
-
 #include <algorithm>
 #include <cstring>
+
+#include "cpu_device.hpp"
 
 // HIP's names are not ours to choose.
 // NOLINTBEGIN(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming,cppcoreguidelines-macro-usage)
@@ -20,18 +20,27 @@ using __half = _Float16;
 
 namespace {
 
-float __half2float(__half value) { return value; }
-__half __float2half(float value) { return static_cast<__half>(value); }
+float __half2float(__half value) {
+  return value;
+}
+__half __float2half(float value) {
+  return static_cast<__half>(value);
+}
 
-template <typename T> void atomicAdd(T* address, T value) {
+template <typename T>
+void atomicAdd(T* address, T value) {
   if (!cpu_hip::loses_update("lost-atomic")) {
     *address += value;
   }
 }
 
-template <typename T> void atomicMin(T* address, T value) { *address = std::min(*address, value); }
+template <typename T>
+void atomicMin(T* address, T value) {
+  *address = std::min(*address, value);
+}
 
-template <typename T> T atomicCAS(T* address, T expected, T desired) {
+template <typename T>
+T atomicCAS(T* address, T expected, T desired) {
   const T seen = *address;
   if (seen == expected && !cpu_hip::loses_update("lost-compare-and-swap")) {
     *address = desired;
@@ -39,7 +48,8 @@ template <typename T> T atomicCAS(T* address, T expected, T desired) {
   return seen;
 }
 
-template <typename T> T __shfl_down(T value, unsigned distance) {
+template <typename T>
+T __shfl_down(T value, unsigned distance) {
   uint64_t bits = 0;
   std::memcpy(&bits, &value, sizeof value);
   bits = cpu_hip::shuffle_down(bits, distance);
@@ -47,7 +57,7 @@ template <typename T> T __shfl_down(T value, unsigned distance) {
   return value;
 }
 
-} // namespace
+}  // namespace
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp,readability-identifier-naming,cppcoreguidelines-macro-usage)
 
-#include "device/scatter.hip" // NOLINT(bugprone-suspicious-include)
+#include "device/scatter.hip"  // NOLINT(bugprone-suspicious-include)

@@ -5,9 +5,6 @@
 //   TEST_HIP_FAULT         a fault's name, or FUNCTION=CODE for an error
 //   TEST_HIP_FAULT_DEVICE  the one device that has the fault; all by default
 
-#include "cpu_device.hpp"
-#include "exports.hpp"
-
 #include <dlfcn.h>
 #include <elf.h>
 #include <unistd.h>
@@ -19,6 +16,9 @@
 #include <map>
 #include <sstream>
 #include <vector>
+
+#include "cpu_device.hpp"
+#include "exports.hpp"
 
 namespace {
 
@@ -59,8 +59,12 @@ State& state() {
   return instance;
 }
 
-const std::string& processor(int device) { return state().devices.at(static_cast<size_t>(device)); }
-int wavefront_size(int device) { return processor(device).starts_with("gfx9") ? 64 : 32; }
+const std::string& processor(int device) {
+  return state().devices.at(static_cast<size_t>(device));
+}
+int wavefront_size(int device) {
+  return processor(device).starts_with("gfx9") ? 64 : 32;
+}
 
 hip::Status injected(const std::string& function) {
   const std::string& fault = state().fault;
@@ -74,9 +78,10 @@ DeviceProperties properties(int device) {
 
 void misbehave_in_kernel(void** arguments) {
   if (cpu_hip::has_fault("memory-fault")) {
-    (void)std::fputs("Memory access fault by GPU node-1 (Agent handle: 0x1000) on address 0x2000. "
-                     "Reason: Page not present or supervisor privilege.\n",
-                     stderr);
+    (void)std::fputs(
+        "Memory access fault by GPU node-1 (Agent handle: 0x1000) on address 0x2000. "
+        "Reason: Page not present or supervisor privilege.\n",
+        stderr);
     std::abort();
   }
   if (cpu_hip::has_fault("crash")) {
@@ -93,9 +98,11 @@ void misbehave_in_kernel(void** arguments) {
   }
 }
 
-} // namespace
+}  // namespace
 
-bool cpu_hip::has_fault(std::string_view name) { return state().fault == name; }
+bool cpu_hip::has_fault(std::string_view name) {
+  return state().fault == name;
+}
 
 hip::Status hipRuntimeGetVersion(int* version) {
   // Real runtimes print to standard output too, which must not disturb the helper's records.
@@ -105,12 +112,11 @@ hip::Status hipRuntimeGetVersion(int* version) {
 }
 
 const char* hipGetErrorName(hip::Status status) {
-  static const std::map<int, const char*> names{
-      {2, "hipErrorOutOfMemory"},      {35, "hipErrorInsufficientDriver"},
-      {100, "hipErrorNoDevice"},       {101, "hipErrorInvalidDevice"},
-      {200, "hipErrorInvalidImage"},   {209, "hipErrorNoBinaryForGpu"},
-      {401, "hipErrorIllegalState"},   {500, "hipErrorNotFound"},
-      {700, "hipErrorIllegalAddress"}, {719, "hipErrorLaunchFailure"}};
+  static const std::map<int, const char*> names{{2, "hipErrorOutOfMemory"},      {35, "hipErrorInsufficientDriver"},
+                                                {100, "hipErrorNoDevice"},       {101, "hipErrorInvalidDevice"},
+                                                {200, "hipErrorInvalidImage"},   {209, "hipErrorNoBinaryForGpu"},
+                                                {401, "hipErrorIllegalState"},   {500, "hipErrorNotFound"},
+                                                {700, "hipErrorIllegalAddress"}, {719, "hipErrorLaunchFailure"}};
   return names.contains(status) ? names.at(status) : "hipErrorUnknown";
 }
 
@@ -141,8 +147,7 @@ hip::Status hipDeviceGetAttribute(int* value, int attribute, int device) {
 }
 
 hip::Status hipDeviceGetPCIBusId(char* address, int capacity, int device) {
-  (void)std::snprintf(address, static_cast<size_t>(capacity), "0000:%02x:00.0",
-                      static_cast<unsigned>(device + 1));
+  (void)std::snprintf(address, static_cast<size_t>(capacity), "0000:%02x:00.0", static_cast<unsigned>(device + 1));
   return hip::success;
 }
 
@@ -155,7 +160,9 @@ hip::Status hipSetDevice(int device) {
   return injected("hipSetDevice");
 }
 
-hip::Status hipDeviceSynchronize() { return injected("hipDeviceSynchronize"); }
+hip::Status hipDeviceSynchronize() {
+  return injected("hipDeviceSynchronize");
+}
 
 hip::Status hipMalloc(void** memory, size_t size) {
   if (size > device_memory - state().allocated) {
@@ -206,10 +213,10 @@ hip::Status hipModuleGetFunction(hip::Handle* function, hip::Handle module, cons
   return *function != nullptr ? hip::success : error_not_found;
 }
 
-hip::Status hipModuleLaunchKernel(hip::Handle function, unsigned blocks, unsigned /*grid_y*/,
-                                  unsigned /*grid_z*/, unsigned block_size, unsigned /*block_y*/,
-                                  unsigned /*block_z*/, unsigned /*shared_bytes*/,
-                                  hip::Handle /*stream*/, void** arguments, void** /*extra*/) {
+hip::Status hipModuleLaunchKernel(hip::Handle function, unsigned blocks, unsigned /*grid_y*/, unsigned /*grid_z*/,
+                                  unsigned block_size, unsigned /*block_y*/, unsigned /*block_z*/,
+                                  unsigned /*shared_bytes*/, hip::Handle /*stream*/, void** arguments,
+                                  void** /*extra*/) {
   misbehave_in_kernel(arguments);
   Dl_info symbol;
   dladdr(function, &symbol);
@@ -224,9 +231,15 @@ hip::Status hipModuleLaunchKernel(hip::Handle function, unsigned blocks, unsigne
   return injected("hipModuleLaunchKernel");
 }
 
-hip::Status hipEventCreate(hip::Handle* event) { return hipMalloc(event, sizeof(Clock::time_point)); }
-hip::Status hipEventDestroy(hip::Handle event) { return hipFree(event); }
-hip::Status hipEventSynchronize(hip::Handle /*event*/) { return hip::success; }
+hip::Status hipEventCreate(hip::Handle* event) {
+  return hipMalloc(event, sizeof(Clock::time_point));
+}
+hip::Status hipEventDestroy(hip::Handle event) {
+  return hipFree(event);
+}
+hip::Status hipEventSynchronize(hip::Handle /*event*/) {
+  return hip::success;
+}
 
 hip::Status hipEventRecord(hip::Handle event, hip::Handle /*stream*/) {
   *static_cast<Clock::time_point*>(event) = Clock::now();

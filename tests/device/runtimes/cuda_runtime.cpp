@@ -1,13 +1,13 @@
 // A stand-in libamdhip64 that forwards to the CUDA driver and NVRTC, so that the unmodified
 // programs run the same kernel source on an NVIDIA GPU. HIP's error codes are the driver's.
 
-#include "exports.hpp"
-
 #include <dlfcn.h>
 
 #include <array>
 #include <cstdio>
 #include <cstdlib>
+
+#include "exports.hpp"
 
 namespace {
 
@@ -45,17 +45,20 @@ void* open_first(std::initializer_list<const char*> names) {
   std::abort();
 }
 
-template <typename... Arguments> int call(void* library, const char* name, Arguments... arguments) {
+template <typename... Arguments>
+int call(void* library, const char* name, Arguments... arguments) {
   return reinterpret_cast<int (*)(Arguments...)>(dlsym(library, name))(arguments...);
 }
 
-template <typename... Arguments> int driver(const char* name, Arguments... arguments) {
-  static void* const library = open_first({"libcuda.so.1"}); // NOLINT(*-non-const-global-*)
+template <typename... Arguments>
+int driver(const char* name, Arguments... arguments) {
+  static void* const library = open_first({"libcuda.so.1"});  // NOLINT(*-non-const-global-*)
   static const int started = call(library, "cuInit", 0U);
   return started != 0 ? started : call(library, name, arguments...);
 }
 
-template <typename... Arguments> int nvrtc(const char* name, Arguments... arguments) {
+template <typename... Arguments>
+int nvrtc(const char* name, Arguments... arguments) {
   return call(open_first({"libnvrtc.so.13", "libnvrtc.so.12"}), name, arguments...);
 }
 
@@ -65,7 +68,7 @@ int attribute(int which, int device) {
   return value;
 }
 
-} // namespace
+}  // namespace
 
 hip::Status hipRuntimeGetVersion(int* version) {
   *version = 60'000'000;
@@ -78,7 +81,9 @@ const char* hipGetErrorName(hip::Status status) {
   return name;
 }
 
-hip::Status hipGetDeviceCount(int* count) { return driver("cuDeviceGetCount", count); }
+hip::Status hipGetDeviceCount(int* count) {
+  return driver("cuDeviceGetCount", count);
+}
 
 hip::Status hipGetDevicePropertiesR0600(void* out, int device) {
   std::array<char, hip::name_capacity> name{};
@@ -106,9 +111,15 @@ hip::Status hipSetDevice(int device) {
   return status != hip::success ? status : driver("cuCtxSetCurrent", context);
 }
 
-hip::Status hipDeviceSynchronize() { return driver("cuCtxSynchronize"); }
-hip::Status hipMalloc(void** memory, size_t size) { return driver("cuMemAlloc_v2", memory, size); }
-hip::Status hipFree(void* memory) { return driver("cuMemFree_v2", memory); }
+hip::Status hipDeviceSynchronize() {
+  return driver("cuCtxSynchronize");
+}
+hip::Status hipMalloc(void** memory, size_t size) {
+  return driver("cuMemAlloc_v2", memory, size);
+}
+hip::Status hipFree(void* memory) {
+  return driver("cuMemFree_v2", memory);
+}
 
 hip::Status hipMemset(void* memory, int byte, size_t size) {
   return driver("cuMemsetD8_v2", memory, static_cast<unsigned char>(byte), size);
@@ -127,17 +138,22 @@ hip::Status hipModuleGetFunction(hip::Handle* function, hip::Handle module, cons
   return driver("cuModuleGetFunction", function, module, name);
 }
 
-hip::Status hipModuleLaunchKernel(hip::Handle function, unsigned grid_x, unsigned grid_y,
-                                  unsigned grid_z, unsigned block_x, unsigned block_y,
-                                  unsigned block_z, unsigned shared_bytes, hip::Handle stream,
-                                  void** arguments, void** extra) {
-  return driver("cuLaunchKernel", function, grid_x, grid_y, grid_z, block_x, block_y, block_z,
-                shared_bytes, stream, arguments, extra);
+hip::Status hipModuleLaunchKernel(hip::Handle function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                                  unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared_bytes,
+                                  hip::Handle stream, void** arguments, void** extra) {
+  return driver("cuLaunchKernel", function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared_bytes, stream,
+                arguments, extra);
 }
 
-hip::Status hipEventCreate(hip::Handle* event) { return driver("cuEventCreate", event, 0U); }
-hip::Status hipEventDestroy(hip::Handle event) { return driver("cuEventDestroy_v2", event); }
-hip::Status hipEventSynchronize(hip::Handle event) { return driver("cuEventSynchronize", event); }
+hip::Status hipEventCreate(hip::Handle* event) {
+  return driver("cuEventCreate", event, 0U);
+}
+hip::Status hipEventDestroy(hip::Handle event) {
+  return driver("cuEventDestroy_v2", event);
+}
+hip::Status hipEventSynchronize(hip::Handle event) {
+  return driver("cuEventSynchronize", event);
+}
 
 hip::Status hipEventRecord(hip::Handle event, hip::Handle stream) {
   return driver("cuEventRecord", event, stream);
@@ -147,14 +163,14 @@ hip::Status hipEventElapsedTime(float* milliseconds, hip::Handle start, hip::Han
   return driver("cuEventElapsedTime", milliseconds, start, stop);
 }
 
-const char* hiprtcGetErrorString(hip::Status /*status*/) { return "NVRTC failed"; }
+const char* hiprtcGetErrorString(hip::Status /*status*/) {
+  return "NVRTC failed";
+}
 
-hip::Status hiprtcCreateProgram(hip::Handle* program, const char* source, const char* name,
-                                int header_count, const char* const* headers,
-                                const char* const* header_names) {
+hip::Status hiprtcCreateProgram(hip::Handle* program, const char* source, const char* name, int header_count,
+                                const char* const* headers, const char* const* header_names) {
   const std::string whole = std::string(prelude) + source;
-  return nvrtc("nvrtcCreateProgram", program, whole.c_str(), name, header_count, headers,
-               header_names);
+  return nvrtc("nvrtcCreateProgram", program, whole.c_str(), name, header_count, headers, header_names);
 }
 
 hip::Status hiprtcCompileProgram(hip::Handle program, int count, const char* const* options) {

@@ -2,10 +2,10 @@
 
 // What the stand-in runtimes export, each with the type that the helper calls it by.
 
-#include "device/hip_abi.hpp"
-
 #include <cstring>
 #include <string>
+
+#include "device/hip_abi.hpp"
 
 namespace hip = rocmcheck::device::hip;
 

@@ -1,14 +1,14 @@
 // A stand-in librocm_smi64 with two GPUs: one with ECC at 0000:01:00.0, and one at 0001:c2:00.0
 // that has only a junction sensor and no ECC. TEST_SMI_FAULT is `crash` or `hang`.
 
-#include "device/smi_abi.hpp"
-
 #include <unistd.h>
 
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+
+#include "device/smi_abi.hpp"
 
 namespace smi = rocmcheck::device::smi;
 
@@ -29,7 +29,7 @@ namespace {
 
 constexpr smi::Status not_supported = 2;
 
-} // namespace
+}  // namespace
 
 smi::Status rsmi_init(uint64_t /*flags*/) {
   const char* const variable = std::getenv("TEST_SMI_FAULT");
@@ -54,7 +54,7 @@ smi::Status rsmi_num_monitor_devices(uint32_t* count) {
 }
 
 smi::Status rsmi_dev_pci_id_get(uint32_t device, uint64_t* id) {
-  *id = device == 0 ? 0x0100 : 0x1'3000'c200; // The second is partition 3.
+  *id = device == 0 ? 0x0100 : 0x1'3000'c200;  // The second is partition 3.
   return smi::success;
 }
 
@@ -68,8 +68,7 @@ smi::Status rsmi_dev_memory_total_get(uint32_t /*device*/, int /*type*/, uint64_
   return smi::success;
 }
 
-smi::Status rsmi_dev_temp_metric_get(uint32_t device, uint32_t sensor, int /*metric*/,
-                                     int64_t* millidegrees) {
+smi::Status rsmi_dev_temp_metric_get(uint32_t device, uint32_t sensor, int /*metric*/, int64_t* millidegrees) {
   *millidegrees = sensor == smi::sensor_edge ? 41'000 : 55'000;
   return device == 1 && sensor == smi::sensor_edge ? not_supported : smi::success;
 }

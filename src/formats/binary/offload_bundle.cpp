@@ -1,0 +1,194 @@
+#include "formats/binary/offload_bundle.hpp"
+
+#include "formats/binary/bundle_groups.hpp"
+#include "formats/binary/code_object.hpp"
+#include "formats/binary/limits.hpp"
+#include "formats/binary/magic.hpp"
+
+namespace rocmcheck {
+namespace {
+
+struct EntryHeader {
+  std::uint64_t offset;
+  std::uint64_t size;
+  std::uint64_t id_size;
+};
+
+struct CompressedHeader {
+  std::uint16_t version = 0;
+  Compression method = Compression::zstd;
+  std::uint64_t size = 0;
+  std::optional<std::uint64_t> total_size;  // Version 1 has none.
+  std::uint64_t decompressed_size = 0;
+};
+
+CompressedHeader read_compressed_header(const Region& bytes) {
+  CompressedHeader header;
+  header.version = bytes.get<std::uint16_t>(4);
+  if (header.version == 1) {
+    header.size = 20;
+    header.decompressed_size = bytes.get<std::uint32_t>(8);
+  } else if (header.version == 2) {
+    header.size = 24;
+    header.total_size = bytes.get<std::uint32_t>(8);
+    header.decompressed_size = bytes.get<std::uint32_t>(12);
+  } else if (header.version == 3) {
+    header.size = 32;
+    header.total_size = bytes.get<std::uint64_t>(8);
+    header.decompressed_size = bytes.get<std::uint64_t>(16);
+  } else {
+    throw FormatError(
+        fmt::format("corrupt, or newer than this rocmcheck: a compressed bundle of version {}", header.version));
+  }
+  const auto method = bytes.get<std::uint16_t>(6);
+  if (method > 1) {
+    throw FormatError(fmt::format("corrupt, or newer than this rocmcheck: a bundle compressed by method {}", method));
+  }
+  header.method = method == 0 ? Compression::zlib : Compression::zstd;
+  check_limit(header.decompressed_size, binary_limits::decompressed_bundle_size, "bytes in a decompressed bundle");
+  return header;
+}
+
+// An id is KIND-TRIPLE[-TARGET]. The triple has three or four fields and a target may hold dashes too.
+std::string_view target_in_id(std::string_view id) {
+  for (const std::string_view start : {"-gfx", "-amdgcnspirv", "-sm_"}) {
+    if (const auto found = id.find(start); found != std::string_view::npos) {
+      return id.substr(found + 1);
+    }
+  }
+  return {};
+}
+
+TargetId target_of(const BundleEntry& entry) {
+  if (const auto target = target_in_id(entry.id); !target.empty()) {
+    return parse_built_target(target);
+  }
+  if (code_object_version(entry.code)) {
+    return code_object_target(entry.code, entry.code.get<Elf64_Ehdr>(0));
+  }
+  // Code for another platform, such as Intel's SPIR-V. Under its whole id it matches no GPU.
+  return parse_built_target(replace_all(entry.id, ".", "_"));
+}
+
+}  // namespace
+
+BundleReader::BundleReader(Binary& binary, ReadDepth depth)
+    : binary_(&binary),
+      depth_(depth),
+      decoders_(depth == ReadDepth::headers ? binary_limits::decompressed_per_file
+                                            : binary_limits::decompressed_bundle_size) {}
+
+// One compiler run makes all of a bundle's code objects, so the first tells their version.
+bool BundleReader::is_worth_reading(const BundleGroup& bundle, const Region& code) const {
+  if (depth_ == ReadDepth::everything) {
+    return true;
+  }
+  const bool is_near = !bundle.compression || code.start() <= 4 * binary_limits::mebibyte;
+  return is_near && !bundle.code_object_version;
+}
+
+void BundleReader::add(BundleGroup bundle, const std::vector<BundleEntry>& entries) {
+  const Region* sample = nullptr;
+  bundle.targets.reserve(entries.size());
+  for (const auto& entry : entries) {
+    // HIP passes over an empty entry.
+    if (entry.id.starts_with("host-") || entry.code.size() == 0) {
+      continue;
+    }
+    TargetId target = target_of(entry);
+    if (target.processor.starts_with("sm_")) {
+      add_once(binary_->cuda_targets, target.processor);
+      continue;
+    }
+    bundle.targets.push_back(std::move(target));
+    if (!is_worth_reading(bundle, entry.code)) {
+      continue;
+    }
+    if (const auto version = code_object_version(entry.code)) {
+      bundle.code_object_version = std::max(bundle.code_object_version, version);
+      sample = sample == nullptr ? &entry.code : sample;
+    } else if (!is_device_code(entry.code)) {
+      ++binary_->unrecognised_entries;
+    }
+  }
+  check_limit(binary_->cuda_targets.size(), binary_limits::entries_per_bundle, "different targets");
+  if (bundle.targets.empty()) {
+    return;
+  }
+  BundleGroup& group = add_bundle(*binary_, std::move(bundle));
+  if (group.count == 1 && sample != nullptr) {
+    group.first_kernel = first_kernel_name(*sample);
+  }
+}
+
+std::uint64_t BundleReader::read_plain(const Region& bytes, BundleGroup bundle) {
+  const auto count = bytes.get<std::uint64_t>(bundle_magic.size());
+  check_limit(count, binary_limits::entries_per_bundle, "entries in a bundle");
+  if (count == 0) {
+    throw_corrupt("a bundle has no entries");
+  }
+
+  std::vector<BundleEntry> entries;
+  entries.reserve(count);
+  std::uint64_t offset = bundle_magic.size() + sizeof(count);
+  std::uint64_t end = 0;
+  for (std::uint64_t index = 0; index < count; ++index) {
+    const auto header = bytes.get<EntryHeader>(offset);
+    check_limit(header.id_size, binary_limits::entry_id_size, "bytes in a bundle entry's name");
+    entries.push_back(
+        {bytes.read(offset + sizeof(header), header.id_size), bytes.part(header.offset, header.size, "a code object")});
+    offset += sizeof(header) + header.id_size;
+    end = std::max({end, offset, header.offset + header.size});
+    if (!contains(entries.back().id, "-")) {
+      throw_corrupt("a bundle entry has no valid name");
+    }
+  }
+  // In file order, a decompressor never has to start again.
+  std::ranges::stable_sort(entries, {}, [](const BundleEntry& entry) { return entry.code.start(); });
+  add(std::move(bundle), entries);
+  return end;
+}
+
+std::uint64_t BundleReader::read_compressed(const Region& bytes) {
+  const CompressedHeader header = read_compressed_header(bytes);
+  const Region whole = bytes.part(0, header.total_size.value_or(bytes.size()), "a compressed bundle");
+  const Region payload = whole.from(header.size);
+
+  DecompressedSource source(decoders_, header.method, payload, header.decompressed_size);
+  const Region plain(source, "a decompressed bundle");
+  if (plain.peek(0, bundle_magic.size()) != bundle_magic) {
+    throw_corrupt("a compressed bundle does not decompress to a bundle");
+  }
+  BundleGroup bundle;
+  bundle.format = BundleFormat::compressed;
+  bundle.compressed_version = header.version;
+  bundle.compression = header.method;
+  read_plain(plain, std::move(bundle));
+
+  const bool only_decoding_finds_end = !header.total_size && header.method == Compression::zlib;
+  if (depth_ == ReadDepth::everything || only_decoding_finds_end) {
+    return header.total_size.value_or(header.size + source.finish());
+  }
+  return header.total_size ? *header.total_size : header.size + zstd_frame_size(payload);
+}
+
+std::uint64_t BundleReader::read_one(const Region& bytes) {
+  const Magic magic = identify(bytes.peek(0, bundle_magic.size()));
+  if (magic == Magic::bundle) {
+    return read_plain(bytes, BundleGroup());
+  }
+  if (magic == Magic::compressed_bundle) {
+    return read_compressed(bytes);
+  }
+  throw_corrupt(fmt::format("no bundle starts at offset {:#x}, where one should", bytes.start()));
+}
+
+void BundleReader::read_all(const Region& bytes) {
+  std::uint64_t offset = 0;
+  for (std::uint64_t count = 1; offset < bytes.size(); ++count) {
+    check_limit(count, binary_limits::bundles_per_file, "bundles");
+    offset = bytes.skip_zeros(offset + read_one(bytes.from(offset)));
+  }
+}
+
+}  // namespace rocmcheck

@@ -12,7 +12,7 @@ namespace rocmcheck {
 // `folder` is a bare site-packages folder, with no interpreter.
 ROCMCHECK_ENUM(PythonKind, system, venv, uv, conda, pyenv, folder)
 
-// A `pip` or `python` on PATH that belongs to another environment than the judged one.
+// The `pip` on PATH, when it belongs to another environment than the judged one.
 struct OtherCommand {
   Path path;
   Path prefix;
@@ -30,9 +30,8 @@ struct Python {
   std::optional<Path> user_site;  // Set when it is on the search path.
   bool externally_managed = false;
   std::optional<OtherCommand> other_pip;
-  std::optional<OtherCommand> other_python;
   ROCMCHECK_FIELDS(executable, prefix, base_prefix, version, kind, reason, search_path, user_site, externally_managed,
-                   other_pip, other_python)
+                   other_pip)
 };
 
 // Where pip or uv took a package from, when not from an index (direct_url.json).
@@ -59,8 +58,10 @@ struct Package {
   std::vector<Text> requirements;  // Its Requires-Dist lines that name torch's family.
   std::vector<Path> libraries;     // Each has an entry in facts.binaries, unless it could not be read.
   bool all_libraries_read = true;
+  std::optional<Text>
+      cpu_only_message;  // What its own code says when it is asked to use a GPU that it was built without.
   ROCMCHECK_FIELDS(name, version, location, metadata, shadowed, installer, origin, requirements, libraries,
-                   all_libraries_read)
+                   all_libraries_read, cpu_only_message)
 };
 
 // The copy that Python imports, or null.

@@ -15,7 +15,7 @@ struct Request {
   ROCMCHECK_FIELDS(require_gpu, require_hip, build_host)
 };
 
-ROCMCHECK_ENUM(TargetSource, none, option, configuration, gpus, variable, cray_module, log)
+ROCMCHECK_ENUM(TargetSource, none, option, configuration, gpus, pci, variable, cray_module, log)
 
 // The GPUs that code is judged against. A feature left as `any` means that GPU's default mode.
 struct Targets {

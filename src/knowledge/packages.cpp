@@ -1,0 +1,183 @@
+#include "knowledge/packages.hpp"
+
+#include "knowledge/table.hpp"
+#include "model/package_name.hpp"
+
+namespace rocmcheck {
+
+ROCMCHECK_RULE_TABLE(Profile);
+
+namespace {
+
+// "github.com/rocm/apex"
+std::string repository_key(std::string_view url) {
+  url = url.substr(0, url.find_first_of("#?"));
+  if (const auto scheme = split_once(url, "://")) {
+    url = scheme->second;
+  }
+  if (const auto user_end = url.substr(0, url.find('/')).rfind('@'); user_end != std::string_view::npos) {
+    url.remove_prefix(user_end + 1);
+  }
+  url = trim(url.substr(0, url.find('@')), "/");
+  if (constexpr std::string_view suffix = ".git"; url.ends_with(suffix)) {
+    url.remove_suffix(suffix.size());
+  }
+  return to_lower(replace_all(url, ":", "/"));
+}
+
+template <class Item, class Predicate>
+const Item* first_where(const std::vector<Item>& items, Predicate predicate) {
+  const auto found = std::find_if(items.begin(), items.end(), predicate);
+  return found == items.end() ? nullptr : &*found;
+}
+
+template <class Row>
+bool holds_for(const Row& row, const Profile& profile, const Release& release) {
+  const auto& assumed = release.origin == ReleaseOrigin::git && profile.head ? profile.head : profile.latest;
+  const auto& version = release.version ? release.version : assumed;
+  return (row.origin == ReleaseOrigin::any || row.origin == release.origin) &&
+         (version ? row.versions.contains(*version) : row.versions.is_everything());
+}
+
+template <class Row>
+const Row& row_for(const std::vector<Row>& rows, const Profile& profile, const Release& release) {
+  static const Row defaults;
+  const auto* found = first_where(rows, [&](const Row& row) { return holds_for(row, profile, release); });
+  return found != nullptr ? *found : defaults;
+}
+
+std::vector<const Route*> routes_among(const std::vector<Route>& routes, const Profile& profile,
+                                       const Release& release) {
+  std::vector<const Route*> found;
+  for (const auto& route : routes) {
+    if (holds_for(route, profile, release)) {
+      found.push_back(&route);
+    }
+  }
+  return found;
+}
+
+Result<void> validate_route(const Route& route) {
+  if (route.requirement.empty() == route.clone.empty()) {
+    return fail("each install and alternative needs either a requirement or a clone");
+  }
+  if (route.url.empty() == (route.index == IndexKind::extra_index || route.index == IndexKind::find_links)) {
+    return fail("a url goes with the index kinds extra-index and find-links, and only with them");
+  }
+  return {};
+}
+
+std::vector<Route> all_routes(const Profile& profile) {
+  auto routes = profile.install;
+  append(routes, profile.alternative);
+  return routes;
+}
+
+}  // namespace
+
+Result<void> Profile::validate() const {
+  if (!is_package_name(id) || id != normal_package_name(id)) {
+    return fail(fmt::format("write the id as pip normalises it: '{}'", normal_package_name(id)));
+  }
+  for (const auto& row : build) {
+    if (row.gate != GpuGate::always && row.force_gpu.empty()) {
+      return fail("a build with a gate needs force_gpu");
+    }
+    if (row.gib_per_job < 1) {
+      return fail("gib_per_job must be at least 1");
+    }
+  }
+  for (const auto& route : all_routes(*this)) {
+    if (auto valid = validate_route(route); !valid) {
+      return valid;
+    }
+  }
+  return {};
+}
+
+Strings Profile::test(const Knowledge& knowledge) const {
+  Strings failures;
+  if (source.empty()) {
+    failures.emplace_back("it names no source");
+  }
+  for (const auto& alias : aliases) {
+    if (find_profile(knowledge, alias) != this) {
+      failures.push_back(fmt::format("the alias '{}' does not lead to it", alias));
+    }
+  }
+  for (const auto& route : all_routes(*this)) {
+    if (!route.profile.empty() && find_profile(knowledge, route.profile) == nullptr) {
+      failures.push_back(fmt::format("there is no profile '{}'", route.profile));
+    }
+  }
+  for (const auto& row : support) {
+    if (!row.rocm && (row.why.empty() || alternative.empty())) {
+      failures.emplace_back("a release without a ROCm build needs a `why` and an alternative");
+    }
+  }
+  return failures;
+}
+
+const Profile* find_profile(const Knowledge& knowledge, std::string_view name) {
+  const auto wanted = normal_package_name(name);
+  if (const auto* exact = knowledge.find<Profile>(wanted)) {
+    return exact;
+  }
+  return first_where(knowledge.all<Profile>(),
+                     [&](const Profile& profile) { return includes(profile.aliases, wanted); });
+}
+
+const Profile* find_profile_by_module(const Knowledge& knowledge, std::string_view module) {
+  return first_where(knowledge.all<Profile>(),
+                     [&](const Profile& profile) { return includes(profile.modules, module); });
+}
+
+const Profile* find_profile_by_url(const Knowledge& knowledge, std::string_view git_url) {
+  const auto key = repository_key(git_url);
+  return first_where(knowledge.all<Profile>(), [&](const Profile& profile) {
+    return !key.empty() && (repository_key(profile.repository) == key || is_cuda_repository(profile, git_url));
+  });
+}
+
+bool is_cuda_repository(const Profile& profile, std::string_view git_url) {
+  const auto key = repository_key(git_url);
+  return first_where(profile.cuda_repositories, [&](const std::string& url) { return repository_key(url) == key; }) !=
+         nullptr;
+}
+
+const Support& support_for(const Profile& profile, const Release& release) {
+  return row_for(profile.support, profile, release);
+}
+
+const ArchRule& arch_rule_for(const Profile& profile, const Release& release) {
+  return row_for(profile.arch, profile, release);
+}
+
+const Build& build_for(const Profile& profile, const Release& release) {
+  return row_for(profile.build, profile, release);
+}
+
+std::vector<const Route*> routes_for(const Profile& profile, const Release& release) {
+  return routes_among(profile.install, profile, release);
+}
+
+std::vector<const Route*> alternatives_for(const Profile& profile, const Release& release) {
+  return routes_among(profile.alternative, profile, release);
+}
+
+const Branch* branch_for_torch(const Profile& profile, const Version& torch) {
+  return first_where(profile.branch, [&](const Branch& branch) { return branch.torch.contains(torch); });
+}
+
+const Branch* branch_of_version(const Profile& profile, const Version& version) {
+  return first_where(profile.branch, [&](const Branch& branch) { return branch.versions.contains(version); });
+}
+
+const LoadHip* load_hip_for(const Knowledge& knowledge, const Version& torch) {
+  const auto* profile = find_profile(knowledge, "torch");
+  return profile == nullptr
+             ? nullptr
+             : first_where(profile->load_hip, [&](const LoadHip& row) { return row.versions.contains(torch); });
+}
+
+}  // namespace rocmcheck

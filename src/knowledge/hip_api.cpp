@@ -1,0 +1,36 @@
+#include "knowledge/hip_api.hpp"
+
+#include "knowledge/cuda_libraries.hpp"
+#include "knowledge/table.hpp"
+
+namespace rocmcheck {
+
+ROCMCHECK_RULE_TABLE(ApiChange);
+ROCMCHECK_RULE_TABLE(HipifyAddition);
+
+Result<void> ApiChange::validate() const {
+  if (names.empty() || (!added && !removed)) {
+    return fail("an API change needs names, and the release that added or removed them");
+  }
+  return {};
+}
+
+const ApiChange* find_api_change(const Knowledge& knowledge, std::string_view name) {
+  for (const auto& change : knowledge.all<ApiChange>()) {
+    if (matches_any_glob(name, change.names)) {
+      return &change;
+    }
+  }
+  return nullptr;
+}
+
+std::optional<Version> first_torch_that_maps(const Knowledge& knowledge, std::string_view name) {
+  for (const auto& addition : knowledge.all<HipifyAddition>()) {
+    if (includes(addition.names, name)) {
+      return addition.torch;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,158 @@
+#include "formats/hipify_map.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "formats/python/syntax.hpp"
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+
+namespace {
+
+using python::Node;
+using python::Syntax;
+using Assignments = std::map<std::string_view, const Node*>;
+
+struct Entry {
+  const std::string* key = nullptr;
+  const std::string* replacement = nullptr;
+  bool is_caffe2 = false;
+  bool is_special = false;
+};
+
+Assignments top_level_assignments(const Node& module) {
+  Assignments assignments;
+  for (const auto& statement : module.children) {
+    if (statement.kind == Syntax::assignment && statement.children[0].kind == Syntax::name) {
+      assignments[statement.children[0].text] = &statement.children.back();
+    }
+  }
+  return assignments;
+}
+
+// `rocm_version < (5, 2, 0)`. The only other condition is a switch for Meta's internal builds, which is off.
+bool holds(const Node& condition, const Version& rocm_version) {
+  if (condition.kind != Syntax::binary || condition.children[0].text != "rocm_version") {
+    return false;
+  }
+  Strings numbers;
+  for (const auto& number : condition.children[1].children) {
+    numbers.push_back(number.text);
+  }
+  const auto order = rocm_version.first(3) <=> Version::try_parse(join(numbers, ".")).value_or(Version());
+  if (std::is_eq(order)) {
+    return contains(condition.text, "=") && condition.text != "!=";
+  }
+  return condition.text == "!=" || condition.text.starts_with(std::is_lt(order) ? '<' : '>');
+}
+
+const std::string* string_value(const Node& written, const Assignments& assignments, const Version& rocm_version) {
+  constexpr int most_steps = 8;
+  const Node* node = &written;
+  for (int step = 0; step < most_steps && node->kind != Syntax::string; ++step) {
+    if (node->kind == Syntax::conditional) {
+      node = &node->children[holds(node->children[0], rocm_version) ? 1 : 2];
+    } else if (const auto found = assignments.find(node->text); found != assignments.end()) {
+      node = found->second;
+    }
+  }
+  return node->kind == Syntax::string ? &node->text : nullptr;
+}
+
+// (KEY, (REPLACEMENT, TAGS...)) in hipify 1, and (KEY, REPLACEMENT) in hipify 2.
+Result<Entry> read_entry(const Node& pair, const Assignments& assignments, const Version& rocm_version) {
+  Entry entry;
+  if (pair.kind == Syntax::list && pair.children.size() == 2) {
+    const auto& value = pair.children[1];
+    const bool tagged = value.kind == Syntax::list && !value.children.empty();
+    entry.key = string_value(pair.children[0], assignments, rocm_version);
+    entry.replacement = string_value(tagged ? value.children[0] : value, assignments, rocm_version);
+    for (const auto& tag : value.children) {
+      entry.is_caffe2 = entry.is_caffe2 || tag.text == "API_CAFFE2";
+      entry.is_special = entry.is_special || tag.text == "API_SPECIAL" || tag.text == "API_SPARSE";
+    }
+  }
+  if (entry.key == nullptr || entry.replacement == nullptr) {
+    return fail(fmt::format("the entry at line {} has a form that is not known", pair.line));
+  }
+  return entry;
+}
+
+// The list in `NAME = collections.OrderedDict([...])`.
+const Node* table_named(std::string_view name, const Assignments& assignments) {
+  const auto found = assignments.find(name);
+  if (found == assignments.end() || found->second->kind != Syntax::call || found->second->children.size() != 2) {
+    return nullptr;
+  }
+  const auto& list = found->second->children[1];
+  return list.kind == Syntax::list ? &list : nullptr;
+}
+
+Result<std::vector<Entry>> read_entries(const Node& module, const Version& rocm_version) {
+  const auto assignments = top_level_assignments(module);
+  const auto order = assignments.find("CUDA_TO_HIP_MAPPINGS");
+  if (order == assignments.end() || order->second->kind != Syntax::list) {
+    return fail("it has no CUDA_TO_HIP_MAPPINGS list");
+  }
+  std::vector<Entry> entries;
+  for (const auto& name : order->second->children) {
+    const auto* table = table_named(name.text, assignments);
+    if (table == nullptr) {
+      return fail(fmt::format("the table named at line {} cannot be read", name.line));
+    }
+    for (const auto& pair : table->children) {
+      const auto entry = read_entry(pair, assignments, rocm_version);
+      if (!entry) {
+        return fail(entry);
+      }
+      entries.push_back(*entry);
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Result<HipifyMap> HipifyMap::parse(std::string_view source, const Version& rocm_version) {
+  const auto module = python::parse_module(source);
+  const auto entries = read_entries(module, rocm_version);
+  if (!entries) {
+    return fail(entries);
+  }
+  HipifyMap map;
+  std::set<std::string_view> keys;
+  for (const auto& entry : *entries) {
+    keys.insert(*entry.key);
+    if (!entry.is_caffe2 && !(entry.is_special && map.replacements_.contains(*entry.key))) {
+      map.replacements_[*entry.key] = *entry.replacement;
+      map.longest_key_ = std::max(map.longest_key_, entry.key->size());
+    }
+  }
+  map.entry_count_ = entries->size();
+  map.key_count_ = keys.size();
+  return map;
+}
+
+const std::string* HipifyMap::find(std::string_view name) const {
+  const auto found = replacements_.find(name);
+  return found == replacements_.end() ? nullptr : &found->second;
+}
+
+std::string HipifyMap::apply(std::string_view text) const {
+  std::string result;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::string* replacement = nullptr;
+    auto end = start > 0 && is_word_character(text[start - 1]) ? start : std::min(text.size(), start + longest_key_);
+    for (; end > start && replacement == nullptr; --end) {
+      if (end == text.size() || !is_word_character(text[end])) {
+        replacement = find(text.substr(start, end - start));
+      }
+    }
+    result += replacement != nullptr ? std::string_view(*replacement) : text.substr(start, 1);
+    start = end + 1;
+  }
+  return result;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,54 @@
+#pragma once
+
+// The part of Python's built-ins and standard library that build scripts use to list files and flags.
+
+#include <map>
+
+#include "formats/python/object.hpp"
+#include "formats/source/source_tree.hpp"
+
+namespace rocmcheck::python {
+
+// The absolute path at which a script sees its project.
+inline constexpr std::string_view project_folder = "/project";
+
+// What a script can find out about the build.
+struct World {
+  const SourceTree* tree = nullptr;
+  std::map<std::string, Object, std::less<>> variables;
+  // By dotted name. A name that ends in "()" gives the result of calling it.
+  std::map<std::string, Object, std::less<>> constants;
+  // Functions whose calls become records, with the names of their positional parameters.
+  std::map<std::string, Strings, std::less<>> recorded;
+};
+
+struct Arguments {
+  std::vector<Object> positional;
+  Items keywords;    // `open` when some arguments are not known.
+  bool sure = true;  // Whether the call is surely made.
+
+  Object at(std::size_t index, const Object& fallback = {}) const {
+    return index < positional.size() ? positional[index] : fallback;
+  }
+  bool are_strings() const;
+};
+
+// Each gives nothing for a function that it does not know.
+std::optional<Object> call_builtin(std::string_view name, const Arguments& arguments, Heap& heap);
+std::optional<Object> call_path_function(std::string_view name, const Arguments& arguments, const SourceTree& tree,
+                                         Heap& heap);
+std::optional<Object> call_string_method(const Object& string, std::string_view name, const Arguments& arguments,
+                                         Heap& heap);
+Object call_container_method(const Object& container, std::string_view name, const Arguments& arguments, Heap& heap);
+
+Object path_attribute(const Object& path, std::string_view name);
+Object binary_operation(std::string_view symbol, const Object& left, const Object& right, Heap& heap);
+Object item_of(const Object& container, const Object& index);
+Object slice_of(const Object& container, const Object& lower, const Object& upper, Heap& heap);
+// Fills the `marker`s of a format, "{}" or "%s", in order.
+Object fill_format(const Object& format, std::string_view marker, const std::vector<Object>& values);
+
+// A path of the script's as a path in the tree, unless it lies outside.
+std::optional<std::string> path_in_project(std::string_view path);
+
+}  // namespace rocmcheck::python

@@ -1,0 +1,155 @@
+#include <utility>
+
+#include "formats/python/interpreter.hpp"
+#include "formats/source/characters.hpp"
+
+namespace rocmcheck::python {
+
+Object Interpreter::call(const Node& node) {
+  const auto& callee = node.children[0];
+  const bool is_method = callee.kind == Syntax::attribute;
+  const auto object = evaluate(is_method ? callee.children[0] : callee);
+  auto arguments = arguments_of(node);
+  if (object.is(Type::symbol)) {
+    return call_symbol(is_method ? object.text + "." + callee.text : object.text, arguments);
+  }
+  if (is_method) {
+    return call_method(object, callee.text, std::move(arguments));
+  }
+  return object.is(Type::function) ? call_function(*object.definition, std::move(arguments)) : Object{};
+}
+
+Arguments Interpreter::arguments_of(const Node& node) {
+  Arguments arguments;
+  for (auto argument = node.children.begin() + 1; argument != node.children.end(); ++argument) {
+    if (argument->kind == Syntax::keyword) {
+      heap_->store(arguments.keywords, argument->text, evaluate(argument->children[0]), true);
+    } else if (argument->kind != Syntax::star) {
+      arguments.positional.push_back(evaluate(*argument));
+    } else if (const auto spread = evaluate(argument->children[0]); argument->text == "**") {
+      heap_->update(arguments.keywords, spread, true);
+    } else if (spread.is(Type::list) && spread.items->is_exact()) {
+      heap_->spend(spread.items->values.size());
+      append(arguments.positional, spread.items->values);
+    } else {
+      arguments.keywords.open = true;
+    }
+  }
+  arguments.sure = is_sure();
+  return arguments;
+}
+
+Object Interpreter::call_method(const Object& object, const std::string& name, Arguments arguments) {
+  if (object.items != nullptr) {
+    return call_container_method(object, name, arguments, *heap_);
+  }
+  if (object.is(Type::string)) {
+    if (auto result = call_string_method(object, name, arguments, *heap_)) {
+      return *result;
+    }
+    arguments.positional.insert(arguments.positional.begin(), object);
+    return call_path_function(name, arguments, *world_.tree, *heap_).value_or(Object{});
+  }
+  note_possible_failure();
+  return {};
+}
+
+Object Interpreter::call_symbol(const std::string& name, const Arguments& arguments) {
+  if (world_.recorded.contains(name)) {
+    return record(name, arguments);
+  }
+  if (const auto known = world_.constants.find(name + "()"); known != world_.constants.end()) {
+    return known->second;
+  }
+  if (is_one_of(name, {"os.getenv", "os.environ.get"})) {
+    Items keywords = arguments.keywords;
+    const auto* fallback = keywords.find("default");
+    return variable(arguments.at(0), arguments.at(1, fallback != nullptr ? *fallback : make_none()));
+  }
+  if (name == "os.environ.setdefault") {
+    const auto value = variable(arguments.at(0), arguments.at(1));
+    assign_item(make_symbol("os.environ"), arguments.at(0), value);
+    return value;
+  }
+  if (name == "sys.exit" || name == "exit") {
+    flow_ = Flow::raised;
+    return {};
+  }
+  if (name.ends_with("BuildExtension.with_options")) {
+    return make_symbol(name.substr(0, name.rfind('.')));
+  }
+  auto result = call_builtin(name, arguments, *heap_);
+  if (!result && contains(name, ".")) {
+    result = call_path_function(name, arguments, *world_.tree, *heap_);
+  }
+  if (!result) {
+    note_possible_failure();
+  }
+  return result.value_or(Object{});
+}
+
+Object Interpreter::variable(const Object& name, const Object& fallback) const {
+  if (!name.is(Type::string)) {
+    return {};
+  }
+  const auto found = world_.variables.find(name.text);
+  return found != world_.variables.end() ? found->second : fallback;
+}
+
+Object Interpreter::record(const std::string& name, const Arguments& arguments) {
+  Object result = heap_->dictionary();
+  result.type = Type::record;
+  result.text = name;
+  result.sure = arguments.sure;
+  *result.items = arguments.keywords;
+  const auto& parameters = world_.recorded.at(name);
+  for (std::size_t i = 0; i < std::min(parameters.size(), arguments.positional.size()); ++i) {
+    heap_->store(*result.items, parameters[i], arguments.positional[i], true);
+  }
+  calls_.push_back(result);
+  return result;
+}
+
+Interpreter::Scope Interpreter::bind_parameters(const Node& parameters, Arguments arguments) {
+  Scope scope;
+  std::size_t next = 0;
+  for (const auto& parameter : parameters.children) {
+    if (parameter.kind == Syntax::star) {
+      scope[parameter.text] = {};
+      next = arguments.positional.size();
+    } else if (next < arguments.positional.size()) {
+      scope[parameter.text] = arguments.positional[next++];
+    } else if (const auto* named = arguments.keywords.find(parameter.text)) {
+      scope[parameter.text] = *named;
+    } else {
+      scope[parameter.text] = arguments.keywords.open ? Object{} : evaluate(parameter.children[0]);
+    }
+  }
+  return scope;
+}
+
+Object Interpreter::call_function(const Node& definition, Arguments arguments) {
+  constexpr int deepest = 200;
+  if (depth_ > deepest || flow_ != Flow::onward) {
+    return {};
+  }
+  scopes_.push_back(bind_parameters(definition.children[0], std::move(arguments)));
+  const int outer_doubt = is_sure() ? 0 : 1;
+  auto outer_jumps = std::exchange(jumps_, {});
+  auto outer_result = std::exchange(result_, std::nullopt);
+  doubts_ += outer_doubt;
+  execute(definition.children[1]);
+  doubts_ -= outer_doubt;
+  Object value = result_.value_or(make_none());
+  if (flow_ == Flow::onward) {
+    value = heap_->either(value, make_none());
+  }
+  flow_ = flow_ == Flow::raised ? flow_ : Flow::onward;
+  outer_jumps.raised = outer_jumps.raised || jumps_.raised;
+  jumps_ = outer_jumps;
+  result_ = std::move(outer_result);
+  scopes_.pop_back();
+  return value;
+}
+
+}  // namespace rocmcheck::python

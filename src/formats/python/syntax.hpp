@@ -1,0 +1,56 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace rocmcheck::python {
+
+// Each comment gives the node's text, then its children.
+enum class Syntax : std::uint8_t {
+  unknown,        // An expression whose value is of no interest, such as a lambda.
+  missing,        // An omitted slice bound or default value.
+  name,           // the name
+  number,         // the digits
+  string,         // the value
+  concatenation,  // ; the parts of an f-string
+  list,           // ; the items of a list, tuple or set
+  dictionary,     // ; key, value, key, value...
+  attribute,      // the name; object
+  subscript,      // ; object, index
+  slice,          // ; lower, upper
+  call,           // ; function, arguments...
+  keyword,        // the name; value
+  star,           // "*" or "**"; value
+  unary,          // the operator; operand
+  binary,         // the operator; left, right
+  conditional,    // ; condition, value, other value
+  comprehension,  // ; a loop around a `produce`
+  produce,        // ; item
+
+  block,       // ; statements...
+  assignment,  // ; targets..., value
+  update,      // the operator without "="; target, value
+  branch,      // ; condition, block, else block
+  loop,        // ; target, iterable, block
+  attempt,     // ; try block, handler blocks...
+  definition,  // the name; a list of keywords and stars, block
+  import,      // the name bound; a string with the dotted name
+  global,      // ; names...
+  leave,       // "return", "raise", "break" or "continue"; value
+  unreadable,  // A statement that could not be parsed.
+};
+
+struct Node {
+  Syntax kind = Syntax::unknown;
+  std::string text;
+  int line = 0;
+  std::vector<Node> children;
+};
+
+// Parses a module into a block. It never fails: a statement that is not understood, or that nests
+// too deeply, becomes an `unreadable` node.
+Node parse_module(std::string_view source);
+
+}  // namespace rocmcheck::python

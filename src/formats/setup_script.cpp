@@ -1,0 +1,188 @@
+#include "formats/setup_script.hpp"
+
+#include <algorithm>
+
+#include "formats/python/interpreter.hpp"
+#include "formats/source/characters.hpp"
+
+namespace rocmcheck {
+
+namespace {
+
+using python::Object;
+using python::Type;
+
+constexpr std::string_view builder = "torch.utils.cpp_extension.";
+
+bool is_call_to(const Object& object, std::string_view function) {
+  return object.is(Type::record) && object.text.ends_with("." + std::string(function));
+}
+
+python::World describe_world(const SourceTree& tree, const BuildSetting& setting, python::Heap& heap) {
+  using python::make_string;
+  using python::make_truth;
+  const auto in_builder = [](std::string_view name) { return std::string(builder) + std::string(name); };
+  Strings arguments = {"setup.py", "bdist_wheel"};
+  append(arguments, setting.options);
+
+  python::World world;
+  world.tree = &tree;
+  for (const auto& [name, value] : setting.variables) {
+    world.variables[name] = make_string(value);
+  }
+  world.constants = {
+      {"torch.__version__", setting.torch_version ? make_string(*setting.torch_version) : Object{}},
+      {"torch.version.hip", setting.hip_version ? make_string(*setting.hip_version) : make_truth(true)},
+      {"torch.version.cuda", python::make_none()},
+      {"torch.cuda.is_available()", make_truth(setting.gpu_visible)},
+      {"torch.backends.mps.is_available()", make_truth(false)},
+      {in_builder("CUDA_HOME"), python::make_none()},
+      {in_builder("ROCM_HOME"), make_string(setting.rocm_path)},
+      {in_builder("IS_HIP_EXTENSION"), make_truth(true)},
+      {in_builder("IS_WINDOWS"), make_truth(false)},
+      {"sys.argv", heap.list_of(arguments)},
+      {"sys.platform", make_string("linux")},
+      {"platform.system()", make_string("Linux")},
+      {"os.name", make_string("posix")},
+      {"os.sep", make_string("/")},
+      {"os.path.sep", make_string("/")},
+      {"os.pathsep", make_string(":")},
+  };
+  const Strings extension_parameters = {"name", "sources", "include_dirs", "define_macros"};
+  world.recorded = {{in_builder("CUDAExtension"), extension_parameters},
+                    {in_builder("CppExtension"), extension_parameters},
+                    {"setuptools.setup", {}},
+                    {"distutils.core.setup", {}}};
+  return world;
+}
+
+// The items of a list argument. One that is not given is empty, and one that is not known is open.
+python::Items items_of(const Object& call, std::string_view parameter) {
+  const auto* value = call.items->find(parameter);
+  if (value == nullptr || value->is(Type::none)) {
+    return {{}, {}, call.items->open};
+  }
+  if (!value->is(Type::list)) {
+    return {{}, {}, true};
+  }
+  auto items = *value->items;
+  for (auto& item : items.values) {
+    item.sure = item.sure && value->sure;
+  }
+  return items;
+}
+
+void add_flag(const Object& flag, bool sure, CompileFlags& flags) {
+  const bool whole = flag.is(Type::string);
+  const bool has_text = whole || flag.is(Type::unknown);
+  const bool may_define = flag.text.size() < 2 || (flag.text.starts_with("-D") && !contains(flag.text, "="));
+  if (!whole && (!has_text || may_define)) {
+    flags.complete = false;
+  } else {
+    flags.words.push_back({flag.text, flag.line, sure, whole});
+  }
+}
+
+// define_macros and undef_macros, as the flags that they become.
+CompileFlags macro_flags(const Object& extension) {
+  using python::concatenate;
+  using python::make_string;
+  const auto defined = items_of(extension, "define_macros");
+  const auto undefined = items_of(extension, "undef_macros");
+  CompileFlags flags{{}, !defined.open && !undefined.open};
+  for (const auto& pair : defined.values) {
+    const auto name = concatenate(make_string("-D"), item_of(pair, python::make_integer(0)));
+    const auto value = item_of(pair, python::make_integer(1));
+    add_flag(value.is(Type::none) ? name : concatenate(concatenate(name, make_string("=")), value), pair.sure, flags);
+  }
+  for (const auto& name : undefined.values) {
+    add_flag(concatenate(make_string("-U"), name), name.sure, flags);
+  }
+  return flags;
+}
+
+CompileFlags compile_flags(const Object& extension, std::string_view compiler) {
+  const auto* by_compiler = extension.items->find("extra_compile_args");
+  const auto extra = by_compiler != nullptr && by_compiler->is(Type::dictionary)
+                         ? items_of(*by_compiler, compiler)
+                         : items_of(extension, "extra_compile_args");
+  auto flags = macro_flags(extension);
+  flags.complete = flags.complete && !extra.open;
+  for (const auto& flag : extra.values) {
+    add_flag(flag, flag.sure, flags);
+  }
+  return flags;
+}
+
+void add_include_folders(const Object& call, GpuExtension& extension) {
+  const auto folders = items_of(call, "include_dirs");
+  extension.knows_include_folders = !folders.open;
+  for (const auto& folder : folders.values) {
+    if (folder.is(Type::string)) {
+      const auto path = python::path_in_project(folder.text).value_or(folder.text);
+      extension.include_folders.push_back({path, folder.line, folder.sure});
+    } else {
+      extension.knows_include_folders = false;
+    }
+  }
+}
+
+void add_extension(const Object& call, bool sure, const SourceTree& tree, BuildPlan& plan) {
+  GpuExtension extension;
+  extension.sure = sure;
+  extension.device_flags = compile_flags(call, "nvcc");
+  extension.host_flags = compile_flags(call, "cxx");
+  add_include_folders(call, extension);
+  const auto sources = items_of(call, "sources");
+  plan.complete = plan.complete && !sources.open;
+  for (const auto& source : sources.values) {
+    const auto path = source.is(Type::string) ? python::path_in_project(source.text) : std::nullopt;
+    if (path) {
+      extension.sources.push_back({*path, source.line, source.sure});
+    }
+    plan.complete = plan.complete && path && tree.has_file(*path);
+  }
+  plan.extensions.push_back(std::move(extension));
+}
+
+// A build_ext command of the project's own may change the sources and the flags.
+bool uses_torch_builder(const Object& setup) {
+  const auto* commands = setup.items->find("cmdclass");
+  const auto* command =
+      commands != nullptr && commands->items != nullptr ? commands->items->find("build_ext") : nullptr;
+  return command != nullptr && command->is(Type::symbol) && command->text.starts_with(builder);
+}
+
+}  // namespace
+
+BuildPlan read_setup_script(const SourceTree& tree, const BuildSetting& setting) {
+  const auto* script = tree.read("setup.py");
+  if (script == nullptr) {
+    return {};
+  }
+  const auto module = python::parse_module(*script);
+  python::Heap heap;
+  python::Interpreter interpreter(describe_world(tree, setting, heap), heap);
+  const auto calls = interpreter.run(module);
+
+  const auto setup =
+      std::find_if(calls.rbegin(), calls.rend(), [](const Object& call) { return is_call_to(call, "setup"); });
+  const bool has_setup = setup != calls.rend();
+  const auto modules = has_setup ? items_of(*setup, "ext_modules") : python::Items{{}, {}, true};
+  const bool trusted = has_setup && setup->sure && interpreter.understood() && uses_torch_builder(*setup);
+  const bool all_listed = !modules.open && std::all_of(modules.values.begin(), modules.values.end(),
+                                                       [](const Object& item) { return item.is(Type::record); });
+  BuildPlan plan;
+  plan.complete = interpreter.understood() && all_listed;
+  for (const auto& call : calls) {
+    const auto listed = std::find_if(modules.values.begin(), modules.values.end(),
+                                     [&](const Object& item) { return item.items == call.items; });
+    const bool is_listed = listed != modules.values.end();
+    if (is_call_to(call, "CUDAExtension") && (is_listed || !all_listed)) {
+      add_extension(call, trusted && is_listed && listed->sure, tree, plan);
+    }
+  }
+  return plan;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,21 @@
+#pragma once
+
+// Works out an interpreter's prefixes and version as its own start-up would, without starting it.
+
+#include "host/host.hpp"
+#include "model/facts/python.hpp"
+
+namespace rocmcheck {
+
+// "python3.11" and "python3.13t" give 3.11 and 3.13.
+std::optional<Version> version_in_name(std::string_view name);
+
+// Both fill the prefixes, version, kind and executable, and give nothing for what is no Python.
+std::optional<Python> describe_interpreter(const Host& host, const std::string& executable);
+// A venv whose interpreter is gone, as in a copied image, is still described.
+std::optional<Python> describe_environment(const Host& host, const std::string& folder);
+
+// A value of the pyvenv.cfg under this prefix.
+std::optional<std::string> venv_setting(const Host& host, const std::string& prefix, std::string_view key);
+
+}  // namespace rocmcheck

@@ -3,8 +3,11 @@
 #include "formats/report_file.hpp"
 #include "host/streams.hpp"
 #include "probes/environment.hpp"
+#include "probes/extensions.hpp"
 #include "probes/loading.hpp"
 #include "probes/machine.hpp"
+#include "probes/python.hpp"
+#include "probes/torch.hpp"
 
 namespace rocmcheck {
 namespace {
@@ -45,6 +48,12 @@ Result<Facts> probed_facts(const Session& session) {
   }
   Facts facts = requested_facts(session);
   probe_environment(host, session.knowledge, facts);
+  if (const auto probed = probe_python(host, session.settings.python, facts); !probed) {
+    return fail(probed);
+  }
+  probe_torch(host, facts);
+  probe_extensions(host, session.knowledge, facts);
+  probe_companions(host, session.knowledge, facts);
   probe_machine(host, session.knowledge, session.settings.rocm, facts);
   probe_loading(host, session.knowledge, facts);
   return facts;

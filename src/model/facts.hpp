@@ -54,4 +54,7 @@ struct Facts {
   }
 };
 
+// The package's libraries that could be read.
+std::vector<const Binary*> libraries_of(const Facts& facts, const Package& package);
+
 }  // namespace rocmcheck

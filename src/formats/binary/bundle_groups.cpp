@@ -6,7 +6,11 @@
 namespace rocmcheck {
 namespace {
 
+// gfx90a before gfx1030.
 bool comes_before(const TargetId& left, const TargetId& right) {
+  if (left.processor.size() != right.processor.size()) {
+    return left.processor.size() < right.processor.size();
+  }
   return std::tie(left.processor, left.sramecc, left.xnack) < std::tie(right.processor, right.sramecc, right.xnack);
 }
 

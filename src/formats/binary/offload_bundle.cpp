@@ -59,15 +59,22 @@ std::string_view target_in_id(std::string_view id) {
   return {};
 }
 
-TargetId target_of(const BundleEntry& entry) {
+void check_id(std::string_view id) {
+  const auto is_plain = [](char letter) { return letter > ' ' && letter <= '~'; };
+  if (!contains(id, "-") || !std::ranges::all_of(id, is_plain)) {
+    throw_corrupt("a bundle entry has no valid name");
+  }
+}
+
+// Nothing for another platform's code: SYCL keeps Intel's in bundles too.
+std::optional<TargetId> target_of(const BundleEntry& entry) {
   if (const auto target = target_in_id(entry.id); !target.empty()) {
     return parse_built_target(target);
   }
   if (code_object_version(entry.code)) {
     return code_object_target(entry.code, entry.code.get<Elf64_Ehdr>(0));
   }
-  // Code for another platform, such as Intel's SPIR-V. Under its whole id it matches no GPU.
-  return parse_built_target(replace_all(entry.id, ".", "_"));
+  return std::nullopt;
 }
 
 }  // namespace
@@ -95,12 +102,15 @@ void BundleReader::add(BundleGroup bundle, const std::vector<BundleEntry>& entri
     if (entry.id.starts_with("host-") || entry.code.size() == 0) {
       continue;
     }
-    TargetId target = target_of(entry);
-    if (target.processor.starts_with("sm_")) {
-      add_once(binary_->cuda_targets, target.processor);
+    auto target = target_of(entry);
+    if (!target) {
       continue;
     }
-    bundle.targets.push_back(std::move(target));
+    if (target->processor.starts_with("sm_")) {
+      add_once(binary_->cuda_targets, target->processor);
+      continue;
+    }
+    bundle.targets.push_back(std::move(*target));
     if (!is_worth_reading(bundle, entry.code)) {
       continue;
     }
@@ -139,9 +149,7 @@ std::uint64_t BundleReader::read_plain(const Region& bytes, BundleGroup bundle) 
         {bytes.read(offset + sizeof(header), header.id_size), bytes.part(header.offset, header.size, "a code object")});
     offset += sizeof(header) + header.id_size;
     end = std::max({end, offset, header.offset + header.size});
-    if (!contains(entries.back().id, "-")) {
-      throw_corrupt("a bundle entry has no valid name");
-    }
+    check_id(entries.back().id);
   }
   // In file order, a decompressor never has to start again.
   std::ranges::stable_sort(entries, {}, [](const BundleEntry& entry) { return entry.code.start(); });

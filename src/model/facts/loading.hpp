@@ -47,7 +47,8 @@ struct MissingSymbol {
   Path needed_by;
   std::optional<Path> expected_in;  // Known for a versioned symbol, and where `similar` is.
   std::optional<Text> similar;      // An overload that is there, demangled.
-  ROCMCHECK_FIELDS(name, demangled, version, needed_by, expected_in, similar)
+  bool is_unlinked = false;  // `expected_in` has the very symbol, but is not among the libraries that are searched.
+  ROCMCHECK_FIELDS(name, demangled, version, needed_by, expected_in, similar, is_unlinked)
 };
 
 struct LoadedRocmLibrary {

@@ -1,0 +1,36 @@
+#pragma once
+
+// Which of a package's libraries Python loads, and what the package's own code loads for them.
+
+#include "knowledge/knowledge.hpp"
+#include "model/facts.hpp"
+#include "probes/loader/library_search.hpp"
+
+namespace rocmcheck {
+
+// Leaves out libraries that others of the package need, since they are loaded through those, and libraries that are
+// optional, for another maker's GPU or for another Python.
+Strings entry_libraries(const Knowledge& knowledge, const Facts& facts, const Package& package);
+
+// Packages often load a library with ctypes before the extension that needs it. Their code is not run, so a library
+// counts as loaded that way when the code names it, or the package that ships it.
+class Preloads {
+ public:
+  Preloads(const Host& host, const Facts& facts, const Package& package, LibraryStore& store)
+      : host_(&host), facts_(&facts), package_(&package), store_(&store) {}
+
+  // An installed library that would remove the first failure of `load`, if the package's code seems to load it.
+  std::optional<PlacedLibrary> next_for(const LibraryLoad& load);
+
+ private:
+  bool code_mentions(std::string_view word);
+  bool is_loaded_by_code(const std::string& path);
+
+  const Host* host_;
+  const Facts* facts_;
+  const Package* package_;
+  LibraryStore* store_;
+  std::optional<std::string> code_;
+};
+
+}  // namespace rocmcheck

@@ -1,0 +1,60 @@
+#pragma once
+
+// Where glibc's loader looks for a library (ld.so(8), elf/dl-load.c).
+
+#include "formats/binary/ld_so_cache.hpp"
+#include "model/facts/loading.hpp"
+#include "probes/loader/library_store.hpp"
+
+namespace rocmcheck {
+
+// A library at the path by which it was opened. That path, not the real one, gives its $ORIGIN.
+struct PlacedLibrary {
+  std::string path;
+  const LibraryFile* file = nullptr;
+};
+
+struct SearchResult {
+  PlacedLibrary library;  // No file if the search failed.
+  FoundBy found_by = FoundBy::path;
+  std::optional<std::string> damage;
+  std::vector<Path> searched;
+};
+
+class LibrarySearch {
+ public:
+  // `program` may lack a file, when the interpreter is not known.
+  LibrarySearch(const Host& host, LibraryStore& store, const PlacedLibrary& program, std::uint16_t machine);
+
+  // `chain` is the library that needs the name, then the one that needed that, up to the program.
+  SearchResult find(const std::string& name, const std::vector<PlacedLibrary>& chain);
+  // In ld.so.cache and the default folders alone.
+  SearchResult find_in_system(const std::string& name);
+  std::vector<std::string_view> cached_starting_with(std::string_view start) const;
+
+  // Libraries there count as loaded beforehand, so they come before any search.
+  void add_preloaded_folder(std::string folder) { preloaded_.push_back(std::move(folder)); }
+
+ private:
+  const Strings& folders_in(std::string_view list, std::string_view separators, const std::string& owner);
+  Strings expand_tokens(std::string_view text, const std::string& owner) const;
+  // Each returns true when the search is over.
+  bool try_path(const std::string& path, FoundBy found_by, SearchResult& result);
+  bool try_folders(const Strings& folders, const std::string& name, FoundBy found_by, SearchResult& result);
+  bool try_own_paths(const std::string& name, const std::vector<PlacedLibrary>& chain, SearchResult& result);
+  bool try_system(const std::string& name, SearchResult& result);
+  bool try_cpu_subfolders(const std::string& name, SearchResult& result);
+
+  const Host* host_;
+  LibraryStore* store_;
+  std::uint16_t machine_;
+  std::string machine_name_;
+  Strings preloaded_;
+  Strings library_path_;
+  Strings default_folders_;
+  std::optional<MappedFile> cache_file_;
+  LdSoCache cache_;
+  std::unordered_map<std::string, Strings> expanded_lists_;
+};
+
+}  // namespace rocmcheck

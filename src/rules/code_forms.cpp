@@ -5,6 +5,9 @@
 namespace rocmcheck {
 namespace {
 
+// Code object v4 dates from ROCm 4.1, older than any torch that rocmcheck knows.
+constexpr std::uint32_t known_to_every_runtime = 4;
+
 std::string code_object_form(std::uint32_t version) {
   return fmt::format("code-object-v{}", version);
 }
@@ -40,10 +43,20 @@ std::string describe_need(const CodeForm& form) {
 
 }  // namespace
 
+std::optional<Runtime> environment_runtime(const Facts& facts) {
+  if (facts.torch && facts.torch->hip_version && (facts.torch->bundles_runtime || !facts.rocm)) {
+    return Runtime{*facts.torch->hip_version, facts.torch->path};
+  }
+  if (facts.rocm && facts.rocm->hip_version) {
+    return Runtime{*facts.rocm->hip_version, facts.rocm->path};
+  }
+  return std::nullopt;
+}
+
 std::vector<const CodeForm*> needed_forms(const Context& context, const Binary& binary) {
   Strings ids;
   for (const auto& group : binary.bundle_groups) {
-    if (group.code_object_version) {
+    if (group.code_object_version && *group.code_object_version > known_to_every_runtime) {
       add_once(ids, code_object_form(*group.code_object_version));
     }
     if (group.compressed_version) {
@@ -101,7 +114,6 @@ std::string advice_for_runtime(const Context& context, const std::vector<const B
 }
 
 void note_unjudged_code(const Context& context, const Binary& binary, Judgement& judgement) {
-  constexpr std::uint32_t known_to_every_runtime = 4;
   const auto note = [&](std::string why) {
     judgement.unchecked.push_back({"gpu-code", fmt::format("the GPU code in {}", binary.path), std::move(why)});
   };

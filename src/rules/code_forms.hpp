@@ -12,6 +12,9 @@ struct Runtime {
   Path source;
 };
 
+// What the environment's version files say will load GPU code: torch's own runtime, or else the chosen ROCm's.
+std::optional<Runtime> environment_runtime(const Facts& facts);
+
 // The forms that a runtime must know to run the binary on the targets in the facts.
 std::vector<const CodeForm*> needed_forms(const Context& context, const Binary& binary);
 

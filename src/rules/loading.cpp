@@ -1,7 +1,74 @@
 #include "rules/loading.hpp"
 
-namespace rocmcheck {
+#include "rules/code_forms.hpp"
+#include "rules/missing_libraries.hpp"
+#include "rules/missing_symbols.hpp"
+#include "rules/mixed_runtimes.hpp"
+#include "rules/system_libraries.hpp"
 
-void judge_loading(const Context& /*context*/, Judgement& /*judgement*/) {}
+namespace rocmcheck {
+namespace {
+
+// The owner's HIP libraries that its loads bring in.
+std::vector<const Binary*> loaded_hip_binaries(const Facts& facts, const LoadOwner& owner) {
+  std::vector<std::string_view> paths;
+  for (const auto* load : owner.loads) {
+    paths.emplace_back(load->path);
+  }
+  for (const auto* library : owner.all(&LibraryLoad::libraries)) {
+    if (library->found_by != FoundBy::loaded) {
+      paths.emplace_back(library->path);
+    }
+  }
+  std::vector<const Binary*> binaries;
+  for (const auto& binary : facts.binaries) {
+    if (binary.kind == BinaryKind::hip && includes(paths, std::string_view(binary.path))) {
+      binaries.push_back(&binary);
+    }
+  }
+  return binaries;
+}
+
+std::optional<Runtime> runtime_for(const Context& context, const LoadOwner& owner) {
+  for (const auto* load : owner.loads) {
+    if (const auto* library = runtime_of(context, *load); library != nullptr && library->hip_version) {
+      return Runtime{*library->hip_version, library->path};
+    }
+  }
+  return environment_runtime(context.facts);
+}
+
+void judge_code_forms(const Context& context, const LoadOwner& owner, Judgement& judgement) {
+  const auto binaries = loaded_hip_binaries(context.facts, owner);
+  const auto runtime = binaries.empty() ? std::nullopt : runtime_for(context, owner);
+  if (!runtime) {
+    return;
+  }
+  if (auto finding = find_unloadable_forms(context, binaries, *runtime, owner.name)) {
+    finding->subject = owner.subject;
+    finding->follows = {"rocm-mixed-installs:" + owner.subject, "library-not-found:" + owner.subject};
+    finding->fix = replace_owner(context, owner, advice_for_runtime(context, binaries, *runtime));
+    judgement.add(std::move(*finding));
+  }
+  for (const auto* binary : binaries) {
+    note_unjudged_code(context, *binary, judgement);
+  }
+}
+
+}  // namespace
+
+void judge_loading(const Context& context, Judgement& judgement) {
+  for (const auto& owner : load_owners(context)) {
+    judge_missing_libraries(context, owner, judgement);
+    judge_missing_versions(context, owner, judgement);
+    judge_missing_symbols(context, owner, judgement);
+    judge_executable_stacks(context, owner, judgement);
+    judge_mixed_runtimes(context, owner, judgement);
+    // `inspect` judges the forms of all that it read, loadable or not.
+    if (!context.facts.inspection) {
+      judge_code_forms(context, owner, judgement);
+    }
+  }
+}
 
 }  // namespace rocmcheck

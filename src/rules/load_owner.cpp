@@ -1,0 +1,139 @@
+#include "rules/load_owner.hpp"
+
+#include <map>
+
+#include "rules/installer.hpp"
+#include "rules/rebuild.hpp"
+#include "rules/torch_fix.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// libx_rocm64.so and libx_rocm70.so give the same: the package picks one of them as it starts.
+std::string without_rocm_release(std::string_view path) {
+  const auto parts = split_once(file_name(path), "rocm");
+  if (!parts) {
+    return std::string(path);
+  }
+  const auto rest = parts->second.substr(std::min(parts->second.find_first_not_of("0123456789"), parts->second.size()));
+  return join_path(parent_path(path), fmt::format("{}rocm{}", parts->first, rest));
+}
+
+// Less is better. A library that brings no more of ROCm than torch has is built for torch's release.
+auto misfit(const LibraryLoad& load) {
+  return std::tuple(load.missing_libraries.size(), load.missing_versions.size(), load.missing_symbol_count,
+                    load.rocm_libraries.size());
+}
+
+void keep_best_alternatives(std::vector<const LibraryLoad*>& loads) {
+  std::map<std::string, const LibraryLoad*> best;
+  for (const auto* load : loads) {
+    auto& chosen = best.try_emplace(without_rocm_release(load->path), load).first->second;
+    chosen = misfit(*load) <= misfit(*chosen) ? load : chosen;
+  }
+  std::erase_if(loads, [&](const LibraryLoad* load) { return best.at(without_rocm_release(load->path)) != load; });
+}
+
+const Binary* find_binary(const Facts& facts, const Path& path) {
+  const auto found = std::ranges::find(facts.binaries, path, &Binary::path);
+  return found == facts.binaries.end() ? nullptr : &*found;
+}
+
+// A package with code for NVIDIA too loads its HIP library only beside a ROCm torch.
+bool uses_another_backend(const Facts& facts, const Package* package) {
+  const auto is_cuda = [&](const Path& path) {
+    const Binary* binary = find_binary(facts, path);
+    return binary != nullptr && binary->kind == BinaryKind::cuda;
+  };
+  return package != nullptr && !facts.has_rocm_torch() && std::ranges::any_of(package->libraries, is_cuda);
+}
+
+LoadOwner owner_of(const Facts& facts, const LibraryLoad& load) {
+  LoadOwner owner{.subject = load.package.value_or(std::string(file_name(load.path)))};
+  owner.package = load.package ? find_package(facts.packages, *load.package) : nullptr;
+  const bool has_version = owner.package != nullptr && owner.package->version;
+  owner.name = has_version ? owner.subject + " " + owner.package->version.value_or(Version()).text() : owner.subject;
+  return owner;
+}
+
+}  // namespace
+
+std::vector<LoadOwner> load_owners(const Context& context) {
+  const Facts& facts = context.facts;
+  std::vector<LoadOwner> owners;
+  if (!facts.loading) {
+    return owners;
+  }
+  if (const auto& torch = facts.loading->torch) {
+    owners.push_back({.subject = "torch",
+                      .name = facts.torch ? "torch " + facts.torch->version.text() : "torch",
+                      .is_torch = true,
+                      .loads = {&*torch}});
+  }
+  for (const auto& load : facts.loading->extensions) {
+    if (owners.empty() || !load.package || owners.back().subject != *load.package) {
+      owners.push_back(owner_of(facts, load));
+    }
+    owners.back().loads.push_back(&load);
+  }
+  std::erase_if(owners, [&](const LoadOwner& owner) { return uses_another_backend(facts, owner.package); });
+  for (auto& owner : owners) {
+    keep_best_alternatives(owner.loads);
+  }
+  return owners;
+}
+
+Finding finding_for(const Context& context, const LoadOwner& owner, std::string id, std::string_view predicate) {
+  Finding finding{.id = std::move(id), .subject = owner.subject, .title = fmt::format("{} {}", owner.name, predicate)};
+  finding.fix.verify = verify_command(context.facts);
+  if (!owner.is_torch) {
+    // Building it again, which these call for, also mends how it is linked.
+    finding.follows = {"extension-cuda-build:" + owner.subject, "package-version-mismatch:" + owner.subject,
+                       "torch-companion-mismatch:" + owner.subject};
+  }
+  return finding;
+}
+
+Fix replace_owner(const Context& context, const LoadOwner& owner, std::string_view summary) {
+  if (owner.is_torch) {
+    return rocm_torch_fix(context);
+  }
+  Fix fix = owner.package != nullptr ? rebuild_fix(context, *owner.package) : Fix();
+  fix.summary = summary;
+  fix.verify = verify_command(context.facts);
+  return fix;
+}
+
+Fix fix_for_other_library(const Context& context, const LoadOwner& owner, std::string_view library) {
+  const auto resolved = owner.all(&LibraryLoad::libraries);
+  const bool came_by_variable = std::ranges::any_of(resolved, [&](const ResolvedLibrary* one) {
+    return one->path == library && one->found_by == FoundBy::ld_library_path;
+  });
+  if (!came_by_variable) {
+    return replace_owner(
+        context, owner,
+        "Build it again against the libraries that are installed, or install those that it was built with.");
+  }
+  const std::string present = context.facts.variable("LD_LIBRARY_PATH").value_or("");
+  Strings kept;
+  for (const auto folder : split_any(present, ":;")) {
+    if (normal_path(folder) != parent_path(library)) {
+      kept.emplace_back(folder);
+    }
+  }
+  return {.summary = "LD_LIBRARY_PATH leads to that copy. Take its folder off, or put the right copy's before it.",
+          .commands = {shell_export("LD_LIBRARY_PATH", join(kept, ":"))},
+          .verify = verify_command(context.facts)};
+}
+
+std::string prepend_to_variable(const Facts& facts, const std::string& name, const std::string& item) {
+  const std::string present = facts.variable(name).value_or("");
+  Strings items{item};
+  for (const auto other : split_any(present, ":")) {
+    add_once(items, other);
+  }
+  return shell_export(name, join(items, ":"));
+}
+
+}  // namespace rocmcheck

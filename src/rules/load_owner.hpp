@@ -1,0 +1,43 @@
+#pragma once
+
+#include "rules/context.hpp"
+
+namespace rocmcheck {
+
+// The loads that one finding speaks for: torch's import, a package's libraries, or one library of no package.
+struct LoadOwner {
+  std::string subject;
+  std::string name;  // With its version.
+  const Package* package = nullptr;
+  bool is_torch = false;
+  std::vector<const LibraryLoad*> loads;
+
+  // One list of all its loads, joined.
+  template <class Item>
+  std::vector<const Item*> all(std::vector<Item> LibraryLoad::* list) const {
+    std::vector<const Item*> items;
+    for (const auto* load : loads) {
+      for (const auto& item : load->*list) {
+        items.push_back(&item);
+      }
+    }
+    return items;
+  }
+};
+
+// Of libraries that are built for several ROCm releases, it keeps the one that fits best.
+std::vector<LoadOwner> load_owners(const Context& context);
+
+// A finding about the owner, to fill in.
+Finding finding_for(const Context& context, const LoadOwner& owner, std::string id, std::string_view predicate);
+
+// Builds an extension again, or installs another torch.
+Fix replace_owner(const Context& context, const LoadOwner& owner, std::string_view summary);
+
+// For a library that is found, but is not the one that the owner was linked with. `library` is empty if unknown.
+Fix fix_for_other_library(const Context& context, const LoadOwner& owner, std::string_view library);
+
+// `export NAME=ITEM:…`, with the variable's present value after it.
+std::string prepend_to_variable(const Facts& facts, const std::string& name, const std::string& item);
+
+}  // namespace rocmcheck

@@ -1,0 +1,85 @@
+#include "rules/inspected_targets.hpp"
+
+#include <map>
+
+#include "rules/coverage.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// Files that each serve one GPU stand in for each other: the code objects of a folder or wheel, and files that are
+// named after their GPU.
+std::string family_of(const JudgedInput& input, const Binary& binary) {
+  const Strings processors = processors_of(binary.targets);
+  const bool is_bare = binary.format == BinaryFormat::device_code || binary.format == BinaryFormat::kpack;
+  if (is_bare && (input.source->kind != InputKind::files || processors.size() == 1)) {
+    return "";
+  }
+  return processors.size() == 1 ? replace_all(binary.path, processors.front(), "*") : std::string(binary.path);
+}
+
+// A kpack archive is judged through the library that it serves, where that is at hand.
+bool serves_a_library(const Facts& facts, const Binary& archive) {
+  const auto is_archive = [&](const Path& path) { return file_name(path) == file_name(archive.path); };
+  const auto is_served = [&](const Binary& library) {
+    return library.kpack && std::ranges::any_of(library.kpack->archives, is_archive);
+  };
+  return archive.format == BinaryFormat::kpack && std::ranges::any_of(facts.binaries, is_served);
+}
+
+BinaryList lacking(const Context& context, const JudgedInput& input, const TargetId& gpu) {
+  std::map<std::string, BinaryList> families;
+  for (const auto* binary : input.hip) {
+    if (!serves_a_library(context.facts, *binary)) {
+      families[family_of(input, *binary)].push_back(binary);
+    }
+  }
+  const auto is_covered = [&](const Binary* binary) { return coverage(*binary, gpu, context.knowledge).is_complete(); };
+  BinaryList found;
+  for (const auto& [family, members] : families) {
+    if (std::ranges::none_of(members, is_covered)) {
+      append(found, members);
+    }
+  }
+  return found;
+}
+
+Fix choose_fix(const Facts& facts, const JudgedInput& input, const BinaryList& concerned, bool is_partial) {
+  if (std::ranges::all_of(concerned, [](const Binary* binary) { return binary->kpack.has_value(); })) {
+    return {.summary = "It is a split library: install the device package for each target, or name its wheel here too.",
+            .verify = input.verify_command(facts)};
+  }
+  return build_for_targets(facts, input,
+                           is_partial
+                               ? "Delete the build folder, where an old object file may have stayed, and build again."
+                               : "Build it again for these targets.");
+}
+
+}  // namespace
+
+void judge_inspected_targets(const Context& context, const JudgedInput& input, Judgement& judgement) {
+  Finding finding{.id = "extension-arch-missing",
+                  .detail = "Those kernels will fail with hipErrorNoBinaryForGpu or \"invalid device function\"."};
+  Strings missing;
+  BinaryList concerned;
+  bool is_partial = true;
+  for (const auto& gpu : context.facts.targets.archs) {
+    for (const auto* binary : lacking(context, input, gpu)) {
+      add_once(missing, gpu.text());
+      concerned.push_back(binary);
+      is_partial = is_partial && coverage(*binary, gpu, context.knowledge).is_partial();
+      finding.evidence.push_back({.source = binary->path, .text = describe_gap(*binary, gpu, context.knowledge)});
+    }
+  }
+  if (concerned.empty()) {
+    return;
+  }
+  finding.subject = input.subject_for(concerned);
+  finding.title = fmt::format("{} lacks {}GPU code for {}", input.name_for(concerned), is_partial ? "some of its " : "",
+                              join_in_prose(missing));
+  finding.fix = choose_fix(context.facts, input, concerned, is_partial);
+  judgement.add(std::move(finding));
+}
+
+}  // namespace rocmcheck

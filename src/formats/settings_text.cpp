@@ -1,0 +1,29 @@
+#include "formats/settings_text.hpp"
+
+#include "util/strings.hpp"
+
+namespace rocmcheck {
+
+std::optional<std::string_view> setting_in(std::string_view text, std::string_view key) {
+  constexpr std::string_view separators = " \t=:";
+  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+  text.remove_prefix(text.starts_with(byte_order_mark) ? byte_order_mark.size() : 0);
+  for (auto at = text.find(key); at != std::string_view::npos; at = text.find(key, at + 1)) {
+    const auto before = text.substr(0, at).find_last_not_of(" \t");
+    const bool starts_line = before == std::string_view::npos || text[before] == '\n' || text[before] == '\r';
+    auto rest = text.substr(at + key.size());
+    if (starts_line && !rest.empty() && separators.find(rest.front()) != std::string_view::npos) {
+      rest = rest.substr(0, rest.find_first_of("\r\n"));
+      rest.remove_prefix(std::min(rest.find_first_not_of(separators), rest.size()));
+      return trim(trim(rest), "\"'");
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::uint64_t> number_in(std::string_view text, std::string_view key) {
+  const auto value = setting_in(text, key);
+  return value ? parse_unsigned(value->substr(0, value->find_first_of(whitespace))) : std::nullopt;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,206 @@
+#include "probes/machine/rocm.hpp"
+
+#include "probes/machine/rocm_components.hpp"
+#include "probes/machine/rocm_install.hpp"
+#include "probes/machine/rocm_libraries.hpp"
+#include "probes/machine/rocm_sources.hpp"
+#include "probes/machine/small_files.hpp"
+#include "util/paths.hpp"
+#include "util/trace.hpp"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::string_view from_hipcc = "hipcc on PATH";
+
+// Before ROCm 5.2, HIP had a folder of its own inside the install.
+std::string without_hip_folder(const std::string& prefix) {
+  return file_name(prefix) == "hip" ? parent_path(prefix) : prefix;
+}
+
+std::optional<std::string> prefix_of_hipcc(const Host& host) {
+  const auto hipcc = host.which("hipcc");
+  if (!hipcc) {
+    return std::nullopt;
+  }
+  return without_hip_folder(parent_path(parent_path(host.real_path(*hipcc).value_or(*hipcc))));
+}
+
+std::string prefix_of_library(const std::string& library) {
+  const auto folder = parent_path(library);
+  return parent_path(folder.ends_with("-linux-gnu") ? parent_path(folder) : folder);
+}
+
+// _find_rocm_home in torch/utils/cpp_extension.py. It takes a variable's word for it, even an empty ROCM_PATH's.
+std::optional<RocmRoute> builder_choice(const Host& host, const Facts& facts) {
+  if (const auto home = value_of(host, "ROCM_HOME")) {
+    return RocmRoute{.reason = "ROCM_HOME", .path = host.absolute(*home)};
+  }
+  if (const auto path = host.variable("ROCM_PATH")) {
+    return RocmRoute{.reason = "ROCM_PATH", .path = path->empty() ? "" : host.absolute(*path)};
+  }
+  const auto& sdk = facts.machine.pip_sdk;
+  if (sdk && (!facts.torch || facts.torch->version.release() >= Version{2, 13})) {
+    return RocmRoute{.reason = "the rocm-sdk-core package", .path = host.real_path(sdk->core).value_or(sdk->core)};
+  }
+  if (const auto prefix = prefix_of_hipcc(host)) {
+    return RocmRoute{.reason = from_hipcc, .path = *prefix};
+  }
+  const auto fallback = host.info("/opt/rocm");
+  const bool has_fallback = !facts.torch || facts.torch->version.release() >= Version{2, 1};
+  if (has_fallback && (fallback || !fallback.error().is_absent())) {
+    return RocmRoute{.reason = "the default path", .path = "/opt/rocm"};
+  }
+  return std::nullopt;
+}
+
+class RocmSurvey {
+ public:
+  RocmSurvey(Folders& folders, Facts& facts)
+      : host_(folders.host()), folders_(folders), reader_(folders, facts), facts_(facts) {}
+
+  void choose(const Knowledge& knowledge, const std::optional<RocmRoute>& choice) {
+    facts_.observed.rocm = Presence::absent;
+    if (!choice) {
+      return;
+    }
+    trace("ROCm is {}, from {}", choice->path, choice->reason);
+    if (const auto* install = add_route(*choice)) {
+      facts_.observed.rocm = Presence::present;
+      auto& rocm = facts_.rocm.emplace(*install);
+      rocm.reason = choice->reason;
+      probe_components(reader_, knowledge, rocm, facts_.gaps);
+    } else if (const auto fault = fault_in(choice->path)) {
+      facts_.observed.rocm = Presence::unreadable;
+      facts_.gaps.push_back({"rocm", "the ROCm in " + choice->path, *fault});
+    }
+  }
+
+  void follow_other_routes() {
+    const auto* builder = facts_.machine.route(RocmUser::builder);
+    const std::string taken = builder == nullptr ? "" : builder->reason;
+    for (const auto* variable : {"ROCM_HOME", "ROCM_PATH", "HIP_PATH"}) {
+      if (const auto value = value_of(host_, variable); value && taken != variable) {
+        add_route({RocmUser::variable, variable, without_hip_folder(host_.absolute(*value))});
+      }
+    }
+    if (const auto prefix = taken == from_hipcc ? std::nullopt : prefix_of_hipcc(host_)) {
+      add_route({RocmUser::path, from_hipcc, *prefix});
+    }
+    follow_loader();
+    if (const auto* system = host_.exists("/usr/include/hip/hip_version.h") ? reader_.read("/usr") : nullptr) {
+      facts_.machine.rocm_routes.push_back({RocmUser::system_headers, "the compiler's own search", "/usr/include/hip",
+                                            system->version, system->hip_version});
+    }
+  }
+
+  void list_other_installs() {
+    for (const auto& [folder, start] :
+         {std::pair("/opt", "rocm"), {"/opt/rocm", "core-"}, {"/usr/lib64/rocm", "rocm-"}}) {
+      for (const auto& name : folders_.starting_with(folder, start)) {
+        const auto path = join_path(folder, name);
+        add_install(host_.real_path(path).value_or(path), "a usual place");
+      }
+    }
+    add_install("/usr", "a usual place");
+    for (const auto* variable : {"CONDA_PREFIX", "CRAY_ROCM_PREFIX"}) {
+      if (const auto value = value_of(host_, variable)) {
+        add_install(host_.absolute(*value), variable);
+      }
+    }
+    if (facts_.python && facts_.python->kind == PythonKind::conda) {
+      add_install(facts_.python->prefix, "the Python environment");
+    }
+    if (const auto& sdk = facts_.machine.pip_sdk) {
+      add_install(sdk->devel_state == DevelState::unpacked ? sdk->devel : sdk->core, "the Python environment");
+    }
+    for (const auto& prefix : folders_in(host_, "CMAKE_PREFIX_PATH")) {
+      if (host_.exists(join_path(prefix, "include/hip/hip_version.h"))) {
+        add_install(prefix, "CMAKE_PREFIX_PATH");
+      }
+    }
+  }
+
+ private:
+  // A folder may be listed while the folders inside it that would show a ROCm cannot be.
+  std::optional<std::string> fault_in(const std::string& prefix) {
+    for (const auto* inner : {"", "bin", "lib", ".info"}) {
+      if (auto fault = prefix.empty() ? std::nullopt : folders_.fault(join_path(prefix, inner))) {
+        return fault;
+      }
+    }
+    return std::nullopt;
+  }
+
+  const Rocm* add_install(const std::string& prefix, std::string_view reason) {
+    const auto* install = prefix.empty() ? nullptr : reader_.read(prefix);
+    if (install == nullptr) {
+      return nullptr;
+    }
+    // TheRock's /opt/rocm is a real folder of links into the install that `core` leads to.
+    const auto tree = install->layout == RocmLayout::therock_packages && folders_.holds(prefix, "core") ? "core" : "";
+    if (auto real = host_.real_path(join_path(prefix, tree)).value_or(prefix); !includes(seen_, real)) {
+      seen_.push_back(std::move(real));
+      facts_.machine.rocm_installs.push_back(*install);
+      facts_.machine.rocm_installs.back().reason = reason;
+    }
+    return install;
+  }
+
+  const Rocm* add_route(RocmRoute route) {
+    const auto* install = add_install(route.path, route.reason);
+    if (install != nullptr) {
+      route.version = install->version;
+      route.hip_version = install->hip_version;
+    }
+    facts_.machine.rocm_routes.push_back(std::move(route));
+    return install;
+  }
+
+  void follow_loader() {
+    const auto library = find_rocm_library(folders_, facts_, "libamdhip64.so");
+    if (!library) {
+      return;
+    }
+    RocmRoute route{RocmUser::loader, library->reason, library->path};
+    if (facts_.torch && is_inside(library->path, facts_.torch->path)) {
+      route.version = facts_.torch->rocm_version;
+      route.hip_version = facts_.torch->hip_version;
+    } else {
+      const auto real = host_.real_path(library->path).value_or(library->path);
+      const auto* install = add_install(prefix_of_library(real), library->reason);
+      route.hip_version = hip_version_of_library(host_, real);
+      // One prefix can hold two releases of the library, as Debian's does during an upgrade.
+      if (install != nullptr && install->hip_version &&
+          (!route.hip_version || route.hip_version->part(0) == install->hip_version->part(0))) {
+        route.version = install->version;
+        route.hip_version = install->hip_version;
+      }
+    }
+    facts_.machine.rocm_routes.push_back(std::move(route));
+  }
+
+  const Host& host_;
+  Folders& folders_;
+  InstallReader reader_;
+  Facts& facts_;
+  Strings seen_;
+};
+
+}  // namespace
+
+void probe_rocm(Folders& folders, const Knowledge& knowledge, const std::optional<std::string>& given, Facts& facts) {
+  const auto& host = folders.host();
+  facts.machine.pip_sdk = find_pip_sdk(folders, facts);
+  RocmSurvey survey(folders, facts);
+  survey.choose(knowledge,
+                given ? RocmRoute{.reason = "--rocm", .path = host.absolute(*given)} : builder_choice(host, facts));
+  survey.follow_other_routes();
+  survey.list_other_installs();
+  facts.machine.rocm_repositories = find_rocm_repositories(folders);
+  if (!facts.rocm) {
+    facts.machine.rocm_modules = find_rocm_modules(folders);
+  }
+}
+
+}  // namespace rocmcheck

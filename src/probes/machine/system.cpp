@@ -1,0 +1,149 @@
+#include "probes/machine/system.hpp"
+
+#include <array>
+
+#include "formats/settings_text.hpp"
+#include "host/system.hpp"
+#include "probes/machine/account.hpp"
+#include "probes/machine/build_tools.hpp"
+#include "probes/machine/resources.hpp"
+#include "probes/machine/small_files.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// `ids` is the system's own id, then those of the systems that it is like, nearest first.
+OsFamily family_of(std::string_view ids) {
+  static constexpr std::array<std::pair<std::string_view, OsFamily>, 8> families{{{"debian", OsFamily::debian},
+                                                                                  {"ubuntu", OsFamily::debian},
+                                                                                  {"rhel", OsFamily::rhel},
+                                                                                  {"centos", OsFamily::rhel},
+                                                                                  {"fedora", OsFamily::fedora},
+                                                                                  {"suse", OsFamily::suse},
+                                                                                  {"sles", OsFamily::suse},
+                                                                                  {"arch", OsFamily::arch}}};
+  for (const auto id : split_any(ids)) {
+    for (const auto& [name, family] : families) {
+      if (id == name) {
+        return family;
+      }
+    }
+  }
+  return OsFamily::other;
+}
+
+std::optional<OperatingSystem> read_os(const Host& host) {
+  auto text = text_of(host, "/etc/os-release");
+  if (text.empty()) {
+    text = text_of(host, "/usr/lib/os-release");
+  }
+  const auto id = setting_in(text, "ID");
+  if (!id) {
+    return std::nullopt;
+  }
+  // A system that is built on Ubuntu takes AMD's packages for that Ubuntu.
+  const auto ubuntu = setting_in(text, "UBUNTU_CODENAME");
+  return OperatingSystem{.name = setting_in(text, "PRETTY_NAME").value_or(*id),
+                         .id = *id,
+                         .version = setting_in(text, "VERSION_ID"),
+                         .codename = ubuntu ? ubuntu : setting_in(text, "VERSION_CODENAME"),
+                         .family = family_of(fmt::format("{} {}", *id, setting_in(text, "ID_LIKE").value_or("")))};
+}
+
+std::optional<Version> read_glibc_version(const Host& host) {
+  if (host.is_live()) {
+    return Version::try_parse(running_glibc_version());
+  }
+  for (const auto* folder : {"/lib/x86_64-linux-gnu", "/lib64", "/usr/lib64", "/usr/lib"}) {
+    const auto library = text_of(host, join_path(folder, "libc.so.6"));
+    if (const auto banner = split_once(library, "release version ")) {
+      const auto number = banner->second.substr(0, banner->second.find_first_not_of("0123456789."));
+      return Version::try_parse(trim(number, "."));
+    }
+  }
+  return std::nullopt;
+}
+
+Container find_container(const Host& host) {
+  // An Apptainer image that was made from Docker's may still hold /.dockerenv.
+  if (value_of(host, "APPTAINER_CONTAINER") || value_of(host, "SINGULARITY_CONTAINER") ||
+      host.exists("/.singularity.d")) {
+    return Container::apptainer;
+  }
+  if (value_of(host, "KUBERNETES_SERVICE_HOST")) {
+    return Container::kubernetes;
+  }
+  if (host.exists("/run/.containerenv") || host.variable("container") == "podman") {
+    return Container::podman;
+  }
+  if (host.exists("/.dockerenv")) {
+    return Container::docker;
+  }
+  // BuildKit leaves no marker file, but its folders show among the mounts.
+  const auto mounts = text_of(host, "/proc/self/mountinfo");
+  const auto lines = split_lines(mounts);
+  const auto is_docker_root = [](std::string_view line) {
+    return contains(line, " / / ") && (contains(line, "/docker/") || contains(line, "/buildkit/"));
+  };
+  if (std::ranges::any_of(lines, is_docker_root)) {
+    return Container::docker;
+  }
+  return value_of(host, "container") || host.exists("/run/systemd/container") ? Container::other : Container::none;
+}
+
+void read_processor(const Host& host, Machine& machine) {
+  // The kernel polls every core for the whole file, and the first entry says all that is needed.
+  constexpr std::size_t first_entry = 4096;
+  const auto text = start_of(host, "/proc/cpuinfo", first_entry);
+  machine.cpu = setting_in(text, "model name");
+  machine.virtual_machine = includes(split_any(setting_in(text, "flags").value_or("")), "hypervisor");
+  if (host.is_live()) {
+    machine.architecture = running_architecture();
+  } else {
+    machine.architecture = line_of(host, "/proc/sys/kernel/arch");
+  }
+}
+
+}  // namespace
+
+void probe_system(const Host& host, Machine& machine) {
+  machine.host_name = line_of(host, "/proc/sys/kernel/hostname");
+  machine.home = value_of(host, "HOME");
+  if (host.is_live()) {
+    machine.working_folder = host.working_folder();
+  }
+  machine.os = read_os(host);
+  machine.kernel = line_of(host, "/proc/sys/kernel/osrelease");
+  machine.glibc = read_glibc_version(host);
+  machine.container = find_container(host);
+  machine.slurm_job = value_of(host, "SLURM_JOB_ID").has_value();
+  machine.tools = find_build_tools(host);
+  read_processor(host, machine);
+  probe_account(host, machine);
+  probe_resources(host, machine);
+}
+
+std::string file_system_of(const Host& host, std::string_view path) {
+  constexpr std::size_t mount_point_field = 4;
+  const auto mounts = text_of(host, "/proc/self/mountinfo");
+  std::string type;
+  std::size_t longest = 0;
+  for (const auto line : split_lines(mounts)) {
+    const auto fields = split(line, ' ');
+    const auto source = split_once(line, " - ");
+    const auto point = source && fields.size() > mount_point_field ? fields[mount_point_field] : "";
+    if (source && point.size() >= longest && is_inside(path, replace_all(point, "\\040", " "))) {
+      longest = point.size();
+      type = source->second.substr(0, source->second.find(' '));
+    }
+  }
+  return type;
+}
+
+bool is_network_file_system(std::string_view type) {
+  static constexpr std::array types{"nfs", "nfs4", "lustre", "ceph", "cifs", "smb3", "afs", "ocfs2", "gpfs", "beegfs"};
+  return includes(types, type);
+}
+
+}  // namespace rocmcheck

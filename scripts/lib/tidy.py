@@ -1,0 +1,128 @@
+"""Usage: tidy.py BUILD_FOLDER CACHE_FOLDER FILE...
+
+Runs clang-tidy on the files that have changed since they were last clean.
+
+clang-tidy spends nine tenths of a run in the standard headers, so files with the same flags are checked in batches,
+as one translation unit. A file whose private names clash with another's goes into a later batch.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+import shlex
+import subprocess
+import sys
+import tempfile
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import Tuple
+
+TIDY = "clang-tidy-19"
+BATCH_SIZE = 24
+INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
+DIAGNOSTIC = re.compile(r"^(/.+?):\d+:\d+: (?:fatal )?error: ", re.MULTILINE)
+
+Flags = Tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Source:
+    path: Path
+    flags: Flags
+    config: Path
+    stamp: Path
+
+
+@lru_cache(maxsize=None)
+def direct_includes(file: Path) -> list[Path]:
+    names = [name.decode() for name in INCLUDE.findall(file.read_bytes())]
+    candidates = [folder / name for name in names for folder in (Path("src"), Path("tests"), file.parent)]
+    return [path.resolve() for path in candidates if path.is_file()]
+
+
+def reached_files(file: Path) -> list[Path]:
+    reached = [file]
+    for found in reached:
+        reached += [path for path in dict.fromkeys(direct_includes(found)) if path not in reached]
+    return reached
+
+
+def flags_by_file(build: Path) -> dict[Path, Flags]:
+    flags = {}
+    for entry in json.loads((build / "compile_commands.json").read_text()):
+        words = shlex.split(entry["command"])
+        flags[Path(entry["file"])] = tuple(words[1 : words.index("-o")])
+    return flags
+
+
+def unchecked_sources(build: Path, cache: Path, files: list[Path]) -> list[Source]:
+    flags = flags_by_file(build)
+    # Fuzz targets and fixtures are built outside CMake.
+    usual_flags = flags[Path("tests/main.cpp").resolve()]
+    tool = subprocess.run([TIDY, "--version"], capture_output=True, check=True).stdout
+    sources = []
+    for file in files:
+        config = Path("tests/.clang-tidy" if Path("tests").resolve() in file.parents else ".clang-tidy")
+        inputs = [Path(".clang-tidy"), config, *reached_files(file)]
+        key = hashlib.sha256(tool + b"\0".join(path.read_bytes() for path in inputs)).hexdigest()
+        sources.append(Source(file, flags.get(file, usual_flags), config, cache / key))
+    return [source for source in sources if not source.stamp.exists()]
+
+
+def run_tidy(build: Path, batch: list[Source], *options: str) -> subprocess.CompletedProcess[str]:
+    # The static analyzer looks into included .cpp files only under a name that holds "UnifiedSource".
+    with tempfile.NamedTemporaryFile("w", dir=build, prefix="UnifiedSource", suffix=".cpp") as unit:
+        unit.writelines(f'#include "{source.path}"\n' for source in batch)
+        unit.flush()
+        command = [TIDY, "--quiet", f"--config-file={batch[0].config}", *options, unit.name, "--", *batch[0].flags]
+        return subprocess.run([*command, "-w", "-ferror-limit=0"], capture_output=True, text=True, errors="replace")
+
+
+def split_clashes(build: Path, batch: list[Source]) -> tuple[list[Source], list[Source]]:
+    """The files that compile together, and the rest."""
+    together = batch
+    while len(together) > 1:
+        compiled = run_tidy(build, together, "--checks=-*,misc-misleading-bidirectional")
+        if compiled.returncode == 0:
+            break
+        blamed = {Path(name) for name in DIAGNOSTIC.findall(compiled.stdout)}
+        kept = [source for source in together if source.path not in blamed]
+        together = kept if 0 < len(kept) < len(together) else together[: len(together) // 2]
+    return together, [source for source in batch if source not in together]
+
+
+def check(build: Path, batch: list[Source]) -> bool:
+    is_clean = True
+    while batch:
+        together, batch = split_clashes(build, batch)
+        result = run_tidy(build, together)
+        blamed = {Path(name) for name in DIAGNOSTIC.findall(result.stdout)}
+        if result.returncode != 0:
+            print(result.stdout or result.stderr, file=sys.stderr)
+            is_clean = False
+        is_explained = result.returncode == 0 or (blamed and blamed <= {source.path for source in together})
+        for source in together:
+            if is_explained and source.path not in blamed:
+                source.stamp.touch()
+    return is_clean
+
+
+def main(build: Path, cache: Path, files: list[Path]) -> int:
+    cache.mkdir(parents=True, exist_ok=True)
+    groups: dict[tuple[Flags, Path], list[Source]] = defaultdict(list)
+    for source in unchecked_sources(build, cache, files):
+        groups[source.flags, source.config].append(source)
+    batches = [group[at : at + BATCH_SIZE] for group in groups.values() for at in range(0, len(group), BATCH_SIZE)]
+    with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
+        results = list(pool.map(lambda batch: check(build, batch), batches))
+    return 0 if all(results) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(Path(sys.argv[1]).resolve(), Path(sys.argv[2]), [Path(name).resolve() for name in sys.argv[3:]]))

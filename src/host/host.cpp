@@ -35,10 +35,10 @@ FileType type_of(mode_t mode) {
   }
 }
 
-FileType type_of(DIR* folder, const dirent& entry) {
+FileType type_of(const std::string& folder, const dirent& entry) {
   struct stat status{};
   // Some network file systems leave the type out of their listings.
-  if (entry.d_type == DT_UNKNOWN && ::fstatat(::dirfd(folder), entry.d_name, &status, AT_SYMLINK_NOFOLLOW) == 0) {
+  if (entry.d_type == DT_UNKNOWN && ::lstat(join_path(folder, entry.d_name).c_str(), &status) == 0) {
     return type_of(status.st_mode);
   }
   return type_of(static_cast<mode_t>(DTTOIF(entry.d_type)));
@@ -161,7 +161,7 @@ HostResult<std::vector<FolderEntry>> Host::list(std::string_view folder) const {
     while (const dirent* entry = ::readdir(listing.get())) {
       const std::string_view name = entry->d_name;
       if (name != "." && name != "..") {
-        entries.push_back({std::string(name), type_of(listing.get(), *entry)});
+        entries.push_back({std::string(name), type_of(located, *entry)});
       }
     }
     std::ranges::sort(entries, {}, &FolderEntry::name);

@@ -28,8 +28,9 @@ struct TorchSeries {
   std::vector<TorchRelease> releases;  // Oldest first.
   std::vector<TorchWheel> wheels;
   VersionRange python;
+  std::string triton;  // The name of the triton package that its wheels require.
   std::string source;
-  ROCMCHECK_FIELDS(id, releases, wheels, python, source)
+  ROCMCHECK_FIELDS(id, releases, wheels, python, triton, source)
 
   Result<void> validate() const;
   // That release, or else the newest of the series.

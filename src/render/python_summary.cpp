@@ -6,7 +6,7 @@ namespace rocmcheck {
 namespace {
 
 std::string describe_python(const Python& python, const TextStyle& style) {
-  const auto version = python.version ? python.version->text() + " " : "";
+  auto version = python.version ? python.version->text() + " " : "";
   if (python.prefix.empty()) {
     return version;
   }

@@ -57,7 +57,11 @@ std::string TextStyle::paragraph(std::string_view lead, std::string_view text) c
 std::string TextStyle::command(std::string_view lead, std::string_view line) const {
   constexpr std::size_t hanging = 2;
   const Wrapping wrapping{.width = width - 2, .line_break = " \\\n", .indent = display_width(lead) + hanging};
-  return wrap(lead, quoted_words(printable(line)), wrapping);
+  Strings words = quoted_words(printable(line));
+  for (auto& word : words) {
+    word = short_path(word);  // Only an unquoted word can match, and there the shell expands the ~.
+  }
+  return wrap(lead, words, wrapping);
 }
 
 std::string TextStyle::heading(std::string_view label, std::string_view text) const {

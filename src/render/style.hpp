@@ -11,7 +11,7 @@ enum class Colour : std::uint8_t { bold, red, yellow, cyan, green };
 struct TextStyle {
   bool coloured = false;
   std::size_t width = 100;
-  std::string home;  // Shown as ~ in headings and evidence.
+  std::string home;  // Shown as ~.
 
   std::string paint(Colour colour, std::string_view text) const;
   std::string short_path(std::string_view path) const;

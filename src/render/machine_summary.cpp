@@ -1,9 +1,98 @@
 #include "render/machine_summary.hpp"
 
+#include "render/gpu_summary.hpp"
+#include "util/paths.hpp"
+
 namespace rocmcheck {
+namespace {
+
+std::string describe_system(const Machine& machine) {
+  static const Strings containers{"", "Docker", "Podman", "Apptainer", "Kubernetes", "a container"};
+  Strings parts;
+  if (machine.os) {
+    parts.push_back(machine.os->name);
+  }
+  if (machine.kernel) {
+    parts.push_back("Linux " + *machine.kernel);
+  }
+  if (machine.glibc) {
+    parts.push_back("glibc " + machine.glibc->text());
+  }
+  if (machine.container != Container::none) {
+    parts.push_back("in " + containers.at(static_cast<std::size_t>(machine.container)));
+  }
+  if (machine.wsl) {
+    parts.emplace_back("under WSL");
+  }
+  if (machine.slurm_job) {
+    parts.emplace_back("in a Slurm job");
+  }
+  return join(parts, ", ");
+}
+
+std::string describe_install(const Rocm& rocm, const TextStyle& style) {
+  Strings versions;
+  if (rocm.version) {
+    versions.push_back(rocm.version->text());
+  }
+  if (rocm.hip_version) {
+    versions.push_back("HIP " + rocm.hip_version->text());
+  }
+  const auto release = versions.empty() ? "of unknown version" : join(versions, " with ");
+  return rocm.path.empty() ? release : fmt::format("{} in {}", release, style.short_path(rocm.path));
+}
+
+std::string describe_components(const Rocm& rocm) {
+  Strings whole;
+  Strings without_headers;
+  for (const auto& component : rocm.components) {
+    const auto version = component.version ? " " + component.version->text() : "";
+    (component.headers == false ? without_headers : whole).push_back(component.id + version);
+  }
+  Strings parts;
+  if (!whole.empty()) {
+    parts.push_back("has " + join(whole, ", "));
+  }
+  if (!without_headers.empty()) {
+    parts.push_back("without headers: " + join(without_headers, ", "));
+  }
+  return join(parts, "; ");
+}
+
+Strings rocm_lines(const Facts& facts, const TextStyle& style) {
+  Strings lines;
+  if (const auto& rocm = facts.rocm) {
+    lines.push_back(describe_install(*rocm, style) + (rocm->reason.empty() ? "" : " (from " + rocm->reason + ")"));
+    lines.push_back(describe_components(*rocm));
+  } else if (facts.observed.rocm != Presence::not_probed) {
+    lines.emplace_back(facts.observed.rocm == Presence::absent ? "none that a build would find" : "cannot be read");
+  }
+  if (const auto* loader = facts.machine.route(RocmUser::loader)) {
+    const auto version = loader->hip_version ? " " + loader->hip_version->public_text() : "";
+    lines.push_back(fmt::format("programs load HIP{} from {} ({})", version,
+                                style.short_path(parent_path(loader->path)), std::string(loader->reason)));
+  }
+  for (const auto& install : facts.machine.rocm_installs) {
+    if (!facts.rocm || install.path != facts.rocm->path) {
+      lines.push_back(fmt::format("also {} ({})", describe_install(install, style), name_of(install.layout)));
+    }
+  }
+  return lines;
+}
+
+std::string section(std::string_view label, const Strings& lines, const TextStyle& style) {
+  std::string text;
+  for (const auto& line : lines) {
+    text += line.empty() ? "" : style.heading(text.empty() ? label : "", line);
+  }
+  return text;
+}
+
+}  // namespace
 
 std::string render_machine_summary(const Facts& facts, const TextStyle& style) {
-  return facts.rocm ? style.heading("ROCm", style.short_path(facts.rocm->path)) : "";
+  return section("System", {describe_system(facts.machine)}, style) + section("ROCm", rocm_lines(facts, style), style) +
+         section("GPU", gpu_summary_lines(facts), style) + section("Target", {describe_targets(facts)}, style);
 }
 
 }  // namespace rocmcheck

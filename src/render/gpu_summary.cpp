@@ -1,0 +1,150 @@
+#include "render/gpu_summary.hpp"
+
+namespace rocmcheck {
+namespace {
+
+std::string in_gibibytes(std::uint64_t bytes) {
+  const double size = static_cast<double>(bytes) / (1U << 30U);
+  return fmt::format("{:.{}f} GiB", size, size < 3.95 ? 1 : 0);
+}
+
+// Equal lines, each once, with how often it came.
+class Tally {
+ public:
+  void add(const std::string& line) {
+    const auto found = std::ranges::find(counts_, line, &std::pair<std::string, std::size_t>::first);
+    if (found == counts_.end()) {
+      counts_.emplace_back(line, 1);
+    } else {
+      ++found->second;
+    }
+  }
+
+  Strings lines() const {
+    Strings lines;
+    for (const auto& [line, count] : counts_) {
+      lines.push_back(count > 1 ? fmt::format("{} × {}", count, line) : line);
+    }
+    return lines;
+  }
+
+ private:
+  std::vector<std::pair<std::string, std::size_t>> counts_;
+};
+
+std::string identity_of(const Gpu& gpu) {
+  const bool is_overridden = gpu.target && gpu.target->processor != gpu.arch;
+  auto text = gpu.target && !is_overridden ? gpu.target->text() : gpu.arch.value_or("1002:" + gpu.pci_id.value_or("?"));
+  text += gpu.name ? " (" + *gpu.name + ")" : "";
+  return is_overridden ? text + " as " + gpu.target->text() : text;
+}
+
+std::string size_of(const Gpu& gpu) {
+  Strings parts;
+  if (gpu.memory_bytes) {
+    parts.push_back(in_gibibytes(*gpu.memory_bytes));
+  }
+  if (gpu.compute_units) {
+    parts.push_back(fmt::format("{} CUs", *gpu.compute_units));
+  }
+  if (gpu.wavefront_size) {
+    parts.push_back(fmt::format("wave{}", *gpu.wavefront_size));
+  }
+  return join(parts, ", ");
+}
+
+// One device: a GPU, or all of its partitions.
+std::string describe_device(const std::vector<const Gpu*>& nodes) {
+  const auto& gpu = *nodes.front();
+  if (gpu.is_withheld() && !gpu.arch) {
+    return "GPU that a cgroup withholds";
+  }
+  Strings parts{identity_of(gpu), gpu.integrated ? "integrated" : "", size_of(gpu)};
+  if (nodes.size() > 1) {
+    const auto mode = gpu.partition_mode ? " " + *gpu.partition_mode : "";
+    parts.back() = fmt::format("in {}{} partitions of {}", nodes.size(), mode, parts.back());
+  }
+  const auto visible = std::ranges::count(nodes, true, &Gpu::visible);
+  if (visible == 0) {
+    parts.emplace_back(gpu.runtime_node ? "hidden" : "not given to this process");
+  } else if (std::cmp_less(visible, nodes.size())) {
+    parts.push_back(fmt::format("{} of them visible", visible));
+  }
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
+std::vector<std::vector<const Gpu*>> devices_of(const std::vector<Gpu>& gpus) {
+  std::vector<std::vector<const Gpu*>> devices;
+  for (const auto& gpu : gpus) {
+    const auto same = std::ranges::find_if(devices, [&](const auto& nodes) {
+      return gpu.partition && nodes.front()->partition && nodes.front()->pci_address == gpu.pci_address;
+    });
+    (same == devices.end() ? devices.emplace_back() : *same).push_back(&gpu);
+  }
+  return devices;
+}
+
+std::string describe_health(const Facts& facts) {
+  std::optional<std::uint64_t> used;
+  std::optional<std::int64_t> hottest;
+  Strings ecc;
+  std::uint64_t uncorrectable = 0;
+  for (const auto& gpu : facts.gpus) {
+    const auto health = gpu.health.value_or(GpuHealth());
+    used = health.memory_used_bytes ? used.value_or(0) + *health.memory_used_bytes : used;
+    hottest = std::max(hottest, health.temperature_celsius);
+    uncorrectable += health.ecc_uncorrectable.value_or(0);
+    if (health.ecc) {
+      add_once(ecc, *health.ecc ? "on" : "off");
+    }
+  }
+  const auto& version = facts.machine.driver.version;
+  Strings parts{version ? "driver " + *version : "", used ? in_gibibytes(*used) + " in use" : "",
+                hottest ? fmt::format("{}{} °C", facts.gpus.size() > 1 ? "up to " : "", *hottest) : "",
+                ecc.empty() ? "" : "ECC " + join_in_prose(ecc),
+                uncorrectable > 0 ? counted(uncorrectable, "uncorrectable error") : ""};
+  std::erase(parts, "");
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+Strings gpu_summary_lines(const Facts& facts) {
+  Tally tally;
+  for (const auto& nodes : devices_of(facts.gpus)) {
+    tally.add(describe_device(nodes));
+  }
+  for (const auto& gpu : facts.machine.driver.idle_gpus) {
+    const auto name = gpu.name ? " (" + *gpu.name + ")" : "";
+    tally.add(fmt::format("{}{}, which ROCm cannot use", gpu.arch.value_or("1002:" + gpu.pci_id), name));
+  }
+  auto lines = tally.lines();
+  if (lines.empty() && facts.observed.gpus == Presence::absent) {
+    lines.emplace_back("none");
+  } else if (lines.empty() && facts.machine.wsl) {
+    lines.emplace_back("through /dev/dxg");
+  }
+  if (auto health = describe_health(facts); !facts.gpus.empty() && !health.empty()) {
+    lines.push_back(std::move(health));
+  }
+  return lines;
+}
+
+std::string describe_targets(const Facts& facts) {
+  static const std::map<TargetSource, std::string_view> sources{
+      {TargetSource::option, "--arch"},
+      {TargetSource::configuration, "the project's configuration"},
+      {TargetSource::gpus, "the visible GPUs"},
+      {TargetSource::pci, "the PCI bus"},
+      {TargetSource::variable, "PYTORCH_ROCM_ARCH"},
+      {TargetSource::cray_module, "the Cray accelerator module"},
+      {TargetSource::log, "the log"}};
+  const auto source = sources.find(facts.targets.source);
+  if (facts.targets.archs.empty() || source == sources.end()) {
+    return "";
+  }
+  return fmt::format("{} (from {})", join(target_texts(facts.targets.archs), " "), source->second);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,219 @@
+#include "knowledge/components.hpp"
+
+#include "rules/machine.hpp"
+#include "rules/machine/rocm_fixes.hpp"
+#include "rules/system_fixes.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+using Components = std::vector<const Component*>;
+using PackageName = std::string ComponentPackages::*;
+
+OsFamily os_family(const Facts& facts) {
+  if (facts.machine.os) {
+    return facts.machine.os->family;
+  }
+  const auto layout = facts.rocm ? facts.rocm->layout : RocmLayout::other;
+  const auto unless_debian = layout == RocmLayout::fedora ? OsFamily::fedora : OsFamily::other;
+  return layout == RocmLayout::debian ? OsFamily::debian : unless_debian;
+}
+
+Components components_of(const Knowledge& knowledge, const Strings& ids) {
+  Components components;
+  for (const auto& id : ids) {
+    if (const auto* component = knowledge.find<Component>(id)) {
+      add_once(components, component);
+    }
+  }
+  return components;
+}
+
+std::string names_of(const Components& components) {
+  Strings names;
+  for (const auto* component : components) {
+    names.push_back(component->name);
+  }
+  return join_in_prose(names);
+}
+
+Strings packages_of(const Components& components, PackageName source, const std::string& suffix = "") {
+  Strings packages;
+  for (const auto* component : components) {
+    add_once(packages, component->packages.*source + suffix);
+  }
+  return packages;
+}
+
+// Those that the source has no package of, for this system.
+Components unpackaged(const Facts& facts, Components components, PackageName source) {
+  const auto& os = facts.machine.os;
+  const auto release = os ? os->id + " " + os->version.value_or("") : "";
+  const bool is_distribution = source == &ComponentPackages::debian || source == &ComponentPackages::fedora;
+  std::erase_if(components, [&](const Component* one) {
+    return !(one->packages.*source).empty() && !(is_distribution && includes(one->missing_from, release));
+  });
+  return components;
+}
+
+PackageName source_of(const Facts& facts) {
+  switch (facts.rocm ? facts.rocm->layout : RocmLayout::amd) {
+    case RocmLayout::therock_packages:
+      return &ComponentPackages::therock;
+    case RocmLayout::debian:
+      return &ComponentPackages::debian;
+    case RocmLayout::fedora:
+      return &ComponentPackages::fedora;
+    case RocmLayout::arch:
+      return &ComponentPackages::arch;
+    case RocmLayout::conda:
+      return &ComponentPackages::conda;
+    case RocmLayout::spack:
+      return &ComponentPackages::spack;
+    default:
+      return &ComponentPackages::amd;
+  }
+}
+
+std::vector<Text> system_package_commands(const Facts& facts, const Components& components, PackageName source) {
+  auto packages = packages_of(components, source);
+  // A log may not show the system, and apt's is the most common.
+  const bool uses_apt = os_family(facts) == OsFamily::debian || os_family(facts) == OsFamily::other;
+  for (auto& package : packages) {
+    package += !uses_apt && package.ends_with("-dev") ? "el" : "";
+    package += facts.rocm ? facts.rocm->package_suffix.value_or("") : "";
+  }
+  Strings with_apt{"apt", "install"};
+  append(with_apt, packages);
+  return {system_install_command(facts, packages).value_or(as_root(facts, with_apt))};
+}
+
+std::vector<Text> package_commands(const Facts& facts, const Components& components, PackageName source) {
+  const auto with_words = [](Strings words, const Strings& more) {
+    append(words, more);
+    return shell_command(words);
+  };
+  if (source == &ComponentPackages::conda && facts.rocm) {
+    // The solver keeps them at the release of the HIP that is there.
+    const Strings words{"conda",     "install",     "--prefix",          facts.rocm->path,
+                        "--channel", "conda-forge", "--freeze-installed"};
+    return {with_words(words, packages_of(components, source))};
+  }
+  if (source == &ComponentPackages::spack && facts.rocm) {
+    const auto specs = packages_of(components, source, facts.rocm->version ? "@" + facts.rocm->version->text() : "");
+    return {with_words({"spack", "install"}, specs), with_words({"spack", "load"}, specs)};
+  }
+  return system_package_commands(facts, components, source);
+}
+
+Fix packages_fix(const Facts& facts, Components components) {
+  const auto source = source_of(facts);
+  const auto lacking = unpackaged(facts, components, source);
+  std::erase_if(components, [&](const Component* component) { return includes(lacking, component); });
+  Fix fix;
+  if (!components.empty()) {
+    fix = {fmt::format("Install {}.", names_of(components)), package_commands(facts, components, source)};
+  }
+  if (!lacking.empty()) {
+    fix.summary += fmt::format(
+        "{}This ROCm's source has no package of {}: for that, use AMD's own ROCm, from "
+        "https://rocm.docs.amd.com.",
+        components.empty() ? "" : " ", names_of(lacking));
+  }
+  return fix;
+}
+
+Fix fix_for_layout(const Facts& facts, const Components& components) {
+  const auto layout = facts.rocm ? facts.rocm->layout : RocmLayout::amd;
+  if (facts.machine.pip_sdk && (layout == RocmLayout::pip || !facts.rocm)) {
+    return pip_devel_fix(facts, *facts.machine.pip_sdk);
+  }
+  if (layout == RocmLayout::module) {
+    return {fmt::format("Load a ROCm module that has {}, or ask the site to add it.", names_of(components)),
+            {"module avail rocm"}};
+  }
+  if (facts.rocm && (layout == RocmLayout::therock_tarball || layout == RocmLayout::other)) {
+    return {fmt::format("Add {} to {} in the way that it was installed, or use a complete ROCm.", names_of(components),
+                        std::string(facts.rocm->path))};
+  }
+  return packages_fix(facts, components);
+}
+
+// What a build needs of it: the headers, or else its program or data, or else anything at all.
+std::optional<std::string> missing_part(const Rocm& rocm, const Component& component) {
+  const auto* installed = rocm.component(component.id);
+  if (!component.headers.empty()) {
+    return installed == nullptr || installed->headers == false ? std::optional("include/" + component.headers.front())
+                                                               : std::nullopt;
+  }
+  if (!component.programs.empty()) {
+    return installed == nullptr || !installed->file ? std::optional("bin/" + component.programs.front()) : std::nullopt;
+  }
+  // rocm-cmake's packages lie outside the folders that are searched, so only data files can be seen to be missing.
+  return installed == nullptr && !component.files.empty() ? std::optional(component.files.front()) : std::nullopt;
+}
+
+}  // namespace
+
+std::string as_root(const Facts& facts, Strings words) {
+  if (facts.machine.is_root != true) {
+    words.insert(words.begin(), "sudo");
+  }
+  return shell_command(words);
+}
+
+std::optional<std::string> system_install_command(const Facts& facts, const Strings& packages) {
+  static const std::map<OsFamily, Strings> installers{{OsFamily::debian, {"apt", "install"}},
+                                                      {OsFamily::fedora, {"dnf", "install"}},
+                                                      {OsFamily::rhel, {"dnf", "install"}},
+                                                      {OsFamily::suse, {"zypper", "install"}},
+                                                      {OsFamily::arch, {"pacman", "-S", "--needed"}}};
+  const auto installer = installers.find(os_family(facts));
+  if (installer == installers.end()) {
+    return std::nullopt;
+  }
+  auto words = installer->second;
+  append(words, packages);
+  return as_root(facts, words);
+}
+
+std::optional<std::string> distribution_sdk_command(const Context& context) {
+  const auto& facts = context.facts;
+  static const std::map<OsFamily, PackageName> sources{{OsFamily::debian, &ComponentPackages::debian},
+                                                       {OsFamily::fedora, &ComponentPackages::fedora},
+                                                       {OsFamily::arch, &ComponentPackages::arch}};
+  const auto source = sources.find(os_family(facts));
+  const auto components = components_of(context.knowledge, {"hipcc", "hip", "device-libs"});
+  if (source == sources.end() || !unpackaged(facts, components, source->second).empty()) {
+    return std::nullopt;
+  }
+  return system_install_command(facts, packages_of(components, source->second));
+}
+
+Fix install_components_fix(const Context& context, const Strings& ids) {
+  return fix_for_layout(context.facts, components_of(context.knowledge, ids));
+}
+
+std::optional<Finding> missing_components(const Context& context, const Strings& ids, const std::string& needed_by) {
+  const auto& rocm = context.facts.rocm;
+  if (!rocm || !rocm->all_components_read) {
+    return std::nullopt;
+  }
+  Finding finding{.id = "rocm-component-missing", .subject = needed_by};
+  Components missing;
+  for (const auto* component : components_of(context.knowledge, ids)) {
+    if (const auto part = missing_part(*rocm, *component)) {
+      missing.push_back(component);
+      finding.evidence.push_back({rocm->path, std::nullopt, "no " + *part});
+    }
+  }
+  if (missing.empty()) {
+    return std::nullopt;
+  }
+  finding.title = fmt::format("{} needs {}, which this ROCm lacks", needed_by, names_of(missing));
+  finding.fix = fix_for_layout(context.facts, missing);
+  return finding;
+}
+
+}  // namespace rocmcheck

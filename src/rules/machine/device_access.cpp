@@ -1,0 +1,193 @@
+#include "rules/machine/devices.hpp"
+#include "rules/machine/families.hpp"
+#include "rules/system_fixes.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+using DeviceFiles = std::vector<const DeviceFile*>;
+
+DeviceFiles denied_files(const Facts& facts) {
+  DeviceFiles files{&facts.machine.driver.kfd};
+  for (const auto& gpu : facts.gpus) {
+    files.push_back(&gpu.render_node);
+  }
+  std::erase_if(files, [](const DeviceFile* file) { return file->access != DeviceAccess::denied; });
+  return files;
+}
+
+std::string group_of(const DeviceFile& file) {
+  return file.group.value_or(std::to_string(file.group_id.value_or(0)));
+}
+
+bool is_not_given(const DeviceFile& file) {
+  return file.access == DeviceAccess::missing || file.access == DeviceAccess::withheld;
+}
+
+std::string container_name(Container container) {
+  static const Strings names{"", "Docker ", "Podman ", "Apptainer ", "Kubernetes ", ""};
+  return names.at(static_cast<std::size_t>(container)) + "container";
+}
+
+// A group's number differs between the host and an image, so the host is asked for it.
+Fix container_group_fix(const Facts& facts, const DeviceFiles& files) {
+  if (facts.machine.container == Container::podman) {
+    return {"Join the group on the host, and have Podman keep your groups.",
+            {"podman run --device /dev/kfd --device /dev/dri --group-add keep-groups IMAGE"}};
+  }
+  if (facts.machine.container == Container::kubernetes) {
+    return {fmt::format("Add {} to supplementalGroups in the pod's securityContext.",
+                        files.empty() ? "the group of /dev/kfd" : std::to_string(files.front()->group_id.value_or(0)))};
+  }
+  std::string command = "docker run --device /dev/kfd --device /dev/dri";
+  Strings groups;
+  for (const auto* file : files) {
+    if (!includes(groups, group_of(*file))) {
+      groups.push_back(group_of(*file));
+      command += fmt::format(" --group-add \"$(stat -c %g {})\"", shell_quote(file->path));
+    }
+  }
+  command += files.empty() ? " --group-add \"$(stat -c %g /dev/kfd)\"" : "";
+  return {"Start the container with the host's group for the devices, by its number.", {command + " IMAGE"}};
+}
+
+Fix udev_rule_fix(const Facts& facts) {
+  const auto rule = [](std::string_view name) {
+    return fmt::format(R"(KERNEL=="{}", GROUP="render", MODE="0660")", name);
+  };
+  return {"No ordinary group may use the devices. Give them to the group render, join it, and log in again.",
+          {shell_command({"printf", "%s\\n", rule("kfd"), rule("renderD*")}) + " | " +
+               as_root(facts, {"tee", "/etc/udev/rules.d/70-amdgpu.rules"}),
+           as_root(facts, {"udevadm", "trigger"})}};
+}
+
+Fix host_group_fix(const Facts& facts, const DeviceFiles& files) {
+  const auto join_command = [&](const Strings& groups) {
+    return as_root(facts, {"usermod", "-aG", join(groups, ",")}) + " \"$USER\"";
+  };
+  if (std::ranges::any_of(files,
+                          [](const DeviceFile* file) { return !file->group_may_use || file->group == "root"; })) {
+    auto fix = udev_rule_fix(facts);
+    fix.commands.emplace_back(join_command({"render"}));
+    return fix;
+  }
+  Strings groups;
+  for (const auto* file : files) {
+    add_once(groups, group_of(*file));
+  }
+  if (!files.empty() && std::ranges::all_of(files, &DeviceFile::joined_since_login)) {
+    return {"You joined the group after this session began. Log in again, or start a shell that has it.",
+            {shell_command({"newgrp", groups.front()})}};
+  }
+  groups = groups.empty() ? Strings{"render"} : groups;
+  return {fmt::format("Join the group {}, then log in again.", join_in_prose(groups)), {join_command(groups)}};
+}
+
+Finding permission_denied(const Facts& facts, const DeviceFiles& files) {
+  Finding finding{.id = "device-permission",
+                  .severity = device_severity(facts, Severity::error),
+                  .title = fmt::format("this user cannot open {}, which belongs to the group {}",
+                                       std::string(files.front()->path), group_of(*files.front())),
+                  .detail = "The runtime then finds no GPU at all, and torch.cuda.is_available() is false.",
+                  .fix = device_permission_fix(facts)};
+  std::map<std::string, Strings> paths_by_owner;
+  for (const auto* file : files) {
+    paths_by_owner[fmt::format("mode {}, group {}", file->mode.value_or("?"), group_of(*file))].push_back(file->path);
+  }
+  for (const auto& [owner, paths] : paths_by_owner) {
+    const auto others = paths.size() > 1 ? ", like " + counted(paths.size() - 1, "other device file") : "";
+    finding.evidence.push_back({paths.front(), std::nullopt, owner + others});
+  }
+  return finding;
+}
+
+Finding devices_missing(const Facts& facts) {
+  const auto& machine = facts.machine;
+  const bool is_container = machine.container != Container::none;
+  Finding finding{.id = "container-devices-missing",
+                  .severity = device_severity(facts, Severity::error),
+                  .confidence = is_container ? Confidence::certain : Confidence::likely,
+                  .title = fmt::format("this {} was not given the GPU devices",
+                                       is_container ? container_name(machine.container) : "container or sandbox"),
+                  .detail = "Code can be built here, with --arch, but not run. An image build never has the devices.",
+                  .evidence = {{"/sys/class/kfd", std::nullopt, "the host has " + counted(facts.gpus.size(), "GPU")}},
+                  .fix = container_devices_fix(facts)};
+  if (is_not_given(machine.driver.kfd)) {
+    const bool is_missing = machine.driver.kfd.access == DeviceAccess::missing;
+    finding.evidence.push_back({"/dev/kfd", std::nullopt, is_missing ? "not there" : "the device cgroup denies it"});
+  } else {
+    finding.evidence.push_back({"/dev/dri", std::nullopt, "no render node of these GPUs can be opened"});
+  }
+  return finding;
+}
+
+Finding all_withheld(const Facts& facts) {
+  const bool is_job = facts.machine.slurm_job;
+  Finding finding{
+      .id = "gpu-not-found",
+      .severity = device_severity(facts, Severity::note),
+      .title = fmt::format("this {} was given none of the machine's GPUs", is_job ? "Slurm job" : "session"),
+      .evidence = {{"/sys/class/kfd", std::nullopt, "a device cgroup withholds " + counted(facts.gpus.size(), "GPU")}},
+      .fix = {"It can still build, with --arch. To run code, ask the scheduler for a GPU."}};
+  if (is_job) {
+    finding.fix.commands = {"salloc --gpus=1"};
+  }
+  return finding;
+}
+
+}  // namespace
+
+Fix container_devices_fix(const Facts& facts) {
+  Fix fix{"Start the container with the devices.", {}, verify_gpu};
+  if (facts.machine.wsl) {
+    fix.commands = {
+        "docker run --device /dev/dxg -e HSA_ENABLE_DXG_DETECTION=1 -v "
+        "/usr/lib/wsl/lib/libdxcore.so:/usr/lib/libdxcore.so "
+        "-v /opt/rocm/lib/librocdxg.so:/usr/lib/librocdxg.so IMAGE"};
+  } else if (facts.machine.container == Container::podman) {
+    fix.commands = {"podman run --device /dev/kfd --device /dev/dri --group-add keep-groups IMAGE"};
+  } else if (facts.machine.container == Container::apptainer) {
+    fix.commands = {"apptainer exec --rocm IMAGE COMMAND"};
+  } else if (facts.machine.container == Container::kubernetes) {
+    fix.summary =
+        "Ask for a GPU in the pod's spec: amd.com/gpu: 1 under resources.limits. It needs AMD's device plugin.";
+  } else {
+    fix.commands = {R"sh(docker run --device /dev/kfd --device /dev/dri --group-add "$(stat -c %g /dev/kfd)" IMAGE)sh"};
+  }
+  return fix;
+}
+
+Fix device_permission_fix(const Facts& facts) {
+  // Apptainer keeps the user's own groups, so the cure is the host's.
+  const auto container = facts.machine.container;
+  const bool has_own_groups = container != Container::none && container != Container::apptainer;
+  auto fix =
+      has_own_groups ? container_group_fix(facts, denied_files(facts)) : host_group_fix(facts, denied_files(facts));
+  if (container == Container::apptainer) {
+    fix.summary = "On the host: " + fix.summary;
+  }
+  fix.verify = verify_gpu;
+  return fix;
+}
+
+void judge_device_access(const Context& context, Judgement& judgement) {
+  const auto& facts = context.facts;
+  const auto& machine = facts.machine;
+  if (facts.gpus.empty()) {
+    return;
+  }
+  // Slurm shuts a job out of the GPUs that it did not ask for, and leaves their device files in place.
+  const bool is_scheduled = machine.slurm_job || machine.container == Container::none;
+  const bool is_shut_out =
+      std::ranges::all_of(facts.gpus, &Gpu::is_withheld) || machine.driver.kfd.access == DeviceAccess::withheld;
+  if (is_shut_out && is_scheduled && machine.driver.kfd.access != DeviceAccess::missing) {
+    judgement.add(all_withheld(facts));
+  } else if (is_not_given(machine.driver.kfd) || std::ranges::all_of(facts.gpus, is_not_given, &Gpu::render_node)) {
+    judgement.add(devices_missing(facts));
+  } else if (const auto files = denied_files(facts); !files.empty()) {
+    judgement.add(permission_denied(facts, files));
+  }
+}
+
+}  // namespace rocmcheck

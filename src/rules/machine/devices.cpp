@@ -1,0 +1,79 @@
+#include "rules/machine/devices.hpp"
+
+#include "model/gfx_version.hpp"
+#include "rules/coverage.hpp"
+#include "rules/machine.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+bool is_shut(const DeviceFile& file) {
+  return file.access != DeviceAccess::usable && file.access != DeviceAccess::unknown;
+}
+
+// One GPU that cannot be opened, or one bad override, fails the runtime's start for all of them.
+bool stops_runtime(const Facts& facts, const Gpu& gpu) {
+  const auto value = gpu.override_variable ? facts.variable(*gpu.override_variable) : std::nullopt;
+  return gpu.render_node.access == DeviceAccess::denied || (value && !processor_of_override(*value));
+}
+
+std::string with_name(const std::string& arch, const std::optional<Text>& name) {
+  return name ? fmt::format("{} ({})", arch, std::string(*name)) : arch;
+}
+
+}  // namespace
+
+bool has_usable_gpu(const Facts& facts) {
+  if (const auto& wsl = facts.machine.wsl) {
+    return !is_shut(wsl->dxg) && (!wsl->runtime || wsl->runtime->dxg != DxgSupport::none);
+  }
+  const auto is_usable = [](const Gpu& gpu) { return gpu.visible && !is_shut(gpu.render_node); };
+  return !is_shut(facts.machine.driver.kfd) && std::ranges::any_of(facts.gpus, is_usable) &&
+         std::ranges::none_of(facts.gpus, [&](const Gpu& gpu) { return stops_runtime(facts, gpu); });
+}
+
+Severity device_severity(const Facts& facts, Severity usual) {
+  if (facts.request.require_gpu) {
+    return has_usable_gpu(facts) ? usual : Severity::error;
+  }
+  return facts.request.build_host ? Severity::note : usual;
+}
+
+std::string describe_gpu(const Gpu& gpu) {
+  return with_name(gpu.arch.value_or("the GPU 1002:" + gpu.pci_id.value_or("?")), gpu.name);
+}
+
+std::string describe_gpu(const PciGpu& gpu) {
+  return with_name(gpu.arch.value_or("the GPU 1002:" + gpu.pci_id), gpu.name);
+}
+
+Evidence variable_evidence(const Facts& facts, const std::string& name) {
+  return {"environment", std::nullopt, name + "=" + shell_quote(facts.variable(name).value_or(""))};
+}
+
+std::string unset_command(const Strings& variables) {
+  Strings words{"unset"};
+  append(words, variables);
+  return shell_command(words);
+}
+
+std::optional<Evidence> lack_of_code(const Context& context, const std::string& processor) {
+  const auto& facts = context.facts;
+  if (facts.has_rocm_torch() && !facts.torch->archs.empty() && !torch_has_code(context, processor)) {
+    return Evidence{facts.torch->path, std::nullopt, "no code for " + processor};
+  }
+  for (const auto& blas : facts.machine.blas) {
+    if (blas.component == "rocblas" && !blas.archs.empty() && !includes(blas.archs, processor)) {
+      return Evidence{blas.folder, std::nullopt, "no kernels for " + processor};
+    }
+  }
+  return std::nullopt;
+}
+
+bool torch_has_code(const Context& context, const std::string& processor) {
+  const auto& facts = context.facts;
+  return facts.has_rocm_torch() && covers(facts.torch->archs, TargetId{processor}, context.knowledge);
+}
+
+}  // namespace rocmcheck

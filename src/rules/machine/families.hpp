@@ -1,0 +1,24 @@
+#pragma once
+
+// The families of rules behind judge_machine, one a file.
+
+#include "rules/context.hpp"
+
+namespace rocmcheck {
+
+// gpu-not-found, and GPUs that are on the bus but not in the driver's topology.
+void judge_driver(const Context& context, Judgement& judgement);
+// container-devices-missing and device-permission
+void judge_device_access(const Context& context, Judgement& judgement);
+void judge_wsl(const Context& context, Judgement& judgement);
+void judge_visibility(const Context& context, Judgement& judgement);
+void judge_gfx_override(const Context& context, Judgement& judgement);
+void judge_integrated_gpu(const Context& context, Judgement& judgement);
+// GPUs that the driver took, but that ROCm, the slot or the IOMMU serve badly.
+void judge_gpu_support(const Context& context, Judgement& judgement);
+void judge_rocm_presence(const Context& context, Judgement& judgement);
+void judge_rocm_mixing(const Context& context, Judgement& judgement);
+void judge_blas(const Context& context, Judgement& judgement);
+void judge_caches(const Context& context, Judgement& judgement);
+
+}  // namespace rocmcheck

@@ -1,0 +1,157 @@
+#include "rules/machine/rocm_fixes.hpp"
+
+#include "rules/installer.hpp"
+#include "rules/machine/devices.hpp"
+#include "rules/system_fixes.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// The ROCm release that torch was built with, as far as it is known.
+std::optional<Version> torch_release(const Facts& facts) {
+  if (!facts.has_rocm_torch()) {
+    return std::nullopt;
+  }
+  const auto& torch = *facts.torch;
+  return torch.rocm_version || !torch.hip_version ? torch.rocm_version : torch.hip_version->first(2);
+}
+
+// One that can compile, of torch's HIP release if there is one, and else the newest.
+const Rocm* best_install(const Facts& facts) {
+  const auto wanted = facts.has_rocm_torch() ? facts.torch->hip_version : std::nullopt;
+  const auto rank = [&](const Rocm& install) {
+    const auto hip = install.hip_version.value_or(install.version.value_or(Version()));
+    return std::tuple(install.hipcc.has_value(), wanted && hip.first(2) == wanted->first(2), hip);
+  };
+  const auto best = std::ranges::max_element(facts.machine.rocm_installs, {}, rank);
+  return best == facts.machine.rocm_installs.end() || !best->hipcc ? nullptr : &*best;
+}
+
+std::string best_module(const Facts& facts) {
+  const auto release = torch_release(facts);
+  std::string best = facts.machine.rocm_modules.back();
+  for (const auto& module : facts.machine.rocm_modules) {
+    if (release && (module + ".").starts_with("rocm/" + release->first(2).text() + ".")) {
+      best = module;
+    }
+  }
+  return best;
+}
+
+// AMD's repository has a folder per release, named without a final .0.
+std::vector<Text> add_apt_repository_commands(const Facts& facts, const Version& release, const std::string& suite) {
+  const auto folder = release.part(2) == 0 ? release.first(2).text() : release.first(3).text();
+  const std::string key = "/etc/apt/keyrings/rocm.asc";
+  const auto source =
+      fmt::format("deb [arch=amd64 signed-by={}] https://repo.radeon.com/rocm/apt/{} {} main", key, folder, suite);
+  const auto write = [&](const Strings& words, const std::string& file) {
+    return shell_command(words) + " | " + as_root(facts, {"tee", file});
+  };
+  return {as_root(facts, {"curl", "-fsSL", "--create-dirs", "-o", key, "https://repo.radeon.com/rocm/rocm.gpg.key"}),
+          write({"echo", source}, "/etc/apt/sources.list.d/rocm.list"),
+          write({"printf", R"(Package: *\nPin: release o=repo.radeon.com\nPin-Priority: 600\n)"},
+                "/etc/apt/preferences.d/rocm-pin-600"),
+          as_root(facts, {"apt", "update"})};
+}
+
+// The suites and the releases that AMD's classic repository has for them.
+std::optional<std::string> amd_suite(const Facts& facts, const Version& release) {
+  const std::string codename = facts.machine.os ? facts.machine.os->codename.value_or("") : "";
+  if (release >= Version{7, 9} || release < Version{5, 3}) {
+    return std::nullopt;
+  }
+  if (codename == "jammy" || (codename == "bookworm" && release >= Version{6, 3})) {
+    return "jammy";
+  }
+  return codename == "noble" && release >= Version{6, 2} ? std::optional(codename) : std::nullopt;
+}
+
+Fix install_rocm_fix(const Context& context) {
+  const auto& facts = context.facts;
+  const auto release = torch_release(facts);
+  const auto which = release ? fmt::format("ROCm {}, which torch was built with", release->first(2).text()) : "ROCm";
+  const auto sdk_command = system_install_command(facts, {"rocm-hip-sdk"});
+  if (sdk_command && !facts.machine.rocm_repositories.empty()) {
+    return {"Install " + which + ", from AMD's repository.", {*sdk_command}};
+  }
+  if (const auto suite = release ? amd_suite(facts, *release) : std::nullopt; suite && release && sdk_command) {
+    Fix fix{"Install " + which + ", from AMD's repository.", add_apt_repository_commands(facts, *release, *suite)};
+    fix.commands.emplace_back(*sdk_command);
+    return fix;
+  }
+  Fix fix{"Install " + which + ": see https://rocm.docs.amd.com. If it is installed, set ROCM_PATH to its folder."};
+  // A distribution has one release, which seldom is torch's.
+  if (const auto command = release ? std::nullopt : distribution_sdk_command(context)) {
+    fix = {"Install ROCm. If it is installed, set ROCM_PATH to its folder.", {*command}};
+  }
+  return fix;
+}
+
+}  // namespace
+
+std::string describe_release(const std::optional<Version>& version, const std::optional<Version>& hip_version) {
+  if (version) {
+    return "ROCm " + version->text();
+  }
+  return hip_version ? "HIP " + hip_version->text() : "a ROCm of unknown version";
+}
+
+std::string pip_sdk_command(const Facts& facts, const PipSdk& sdk, const std::string& extras) {
+  const bool is_nightly = sdk.version && sdk.version->is_prerelease();
+  const auto* stable = sdk.version >= Version{10} ? "https://stable.repo.amd.com/rocm/whl-next/"
+                                                  : "https://repo.amd.com/rocm/whl-multi-arch/";
+  return install_command(facts, {"--index-url", is_nightly ? "https://rocm.nightlies.amd.com/whl-multi-arch/" : stable,
+                                 fmt::format("rocm[{}]{}", extras, sdk.version ? "==" + sdk.version->text() : "")});
+}
+
+Fix pip_devel_fix(const Facts& facts, const PipSdk& sdk) {
+  Fix fix{"Point the build at the ROCm SDK's whole tree."};
+  if (sdk.devel_state == DevelState::absent) {
+    fix.summary = "Install and unpack the ROCm SDK's headers, and point the build at them.";
+    fix.commands.emplace_back(pip_sdk_command(facts, sdk, "libraries,devel"));
+  } else if (sdk.devel_state == DevelState::packed) {
+    fix.summary = "Unpack the ROCm SDK's headers, and point the build at them.";
+  }
+  if (sdk.devel_state != DevelState::unpacked) {
+    const std::string python = facts.python ? facts.python->executable.value_or("python") : "python";
+    fix.commands.emplace_back(shell_command({python, "-m", "rocm_sdk", "init"}));
+  }
+  append(fix.commands, select_install_commands(facts, {.path = sdk.devel}));
+  return fix;
+}
+
+// torch's builder reads ROCM_HOME before ROCM_PATH. hipcc and CMake read only the second, and hipcc HIP_PATH too.
+std::vector<Text> select_install_commands(const Facts& facts, const Rocm& install) {
+  std::vector<Text> commands{shell_export("ROCM_PATH", install.path)};
+  Strings others{"ROCM_HOME", "HIP_PATH"};
+  std::erase_if(others, [&](auto& name) { return facts.variable(name).value_or(install.path) == install.path; });
+  if (!others.empty()) {
+    commands.emplace_back(unset_command(others));
+  }
+  return commands;
+}
+
+Fix provide_rocm_fix(const Context& context) {
+  const auto& facts = context.facts;
+  Fix fix;
+  if (const auto& sdk = facts.machine.pip_sdk) {
+    fix = pip_devel_fix(facts, *sdk);
+  } else if (!facts.machine.rocm_modules.empty()) {
+    fix = {"Load a ROCm module.", {shell_command({"module", "load", best_module(facts)})}};
+  } else if (const auto* install = best_install(facts)) {
+    fix = {fmt::format("Point the build at {}, which is installed.",
+                       describe_release(install->version, install->hip_version)),
+           select_install_commands(facts, *install)};
+  } else {
+    fix = install_rocm_fix(context);
+    const auto* builder = facts.machine.route(RocmUser::builder);
+    if (builder != nullptr && builder->reason.starts_with("ROCM_")) {
+      fix.commands.emplace_back(unset_command({builder->reason}));
+    }
+  }
+  fix.verify = verify_command(facts);
+  return fix;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,118 @@
+#include "rules/machine/devices.hpp"
+#include "rules/machine/families.hpp"
+#include "rules/system_fixes.hpp"
+#include "util/paths.hpp"
+#include "util/shell.hpp"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::string_view detection = "HSA_ENABLE_DXG_DETECTION";
+constexpr std::string_view bridge_advice =
+    "Install ROCm 7.1 or later with librocdxg (https://github.com/ROCm/librocdxg), and a torch that is built for it.";
+
+Finding no_device(const Facts& facts) {
+  const Evidence evidence{"/dev/dxg", std::nullopt, "not there"};
+  if (facts.machine.container != Container::none) {
+    return {.id = "container-devices-missing",
+            .severity = device_severity(facts, Severity::error),
+            .title = "this container was not given /dev/dxg, which WSL has in place of /dev/kfd",
+            .evidence = {evidence},
+            .fix = container_devices_fix(facts)};
+  }
+  return {.id = "gpu-not-found",
+          .severity = device_severity(facts, Severity::note),
+          .title = "WSL gives this system no GPU",
+          .evidence = {evidence},
+          .fix = {"In Windows, install AMD's graphics driver, use WSL 2, and update it.", {"wsl.exe --update"}}};
+}
+
+Finding mismatch(const Facts& facts, std::string title, Evidence evidence, Fix fix) {
+  const bool is_build_host = facts.request.build_host && !facts.request.require_gpu;
+  fix.verify = "rocmcheck selftest";
+  return {.id = "wsl-runtime-mismatch",
+          .severity = is_build_host ? Severity::note : Severity::error,
+          .title = std::move(title),
+          .detail = "torch will say \"No HIP GPUs are available\".",
+          .evidence = {std::move(evidence)},
+          .fix = std::move(fix)};
+}
+
+bool is_torchs_own(const Facts& facts, const HsaRuntime& runtime) {
+  return facts.torch && is_inside(runtime.path, facts.torch->path);
+}
+
+Fix replace_runtime_fix(const Facts& facts, const Wsl& wsl, const HsaRuntime& runtime) {
+  if (!wsl.alternative) {
+    return {bridge_advice};
+  }
+  Fix fix;
+  if (is_torchs_own(facts, runtime)) {
+    fix = {"Put ROCm's WSL runtime in the place of torch's copy. Repeat it after each install of torch.",
+           {shell_command({"cp", "--backup", wsl.alternative->path, runtime.path})}};
+  } else {
+    const auto folders = parent_path(wsl.alternative->path) + ":" + facts.variable("LD_LIBRARY_PATH").value_or("");
+    fix = {"Have the loader take ROCm's WSL runtime.", {shell_export("LD_LIBRARY_PATH", trim(folders, ":"))}};
+  }
+  if (wsl.alternative->dxg == DxgSupport::bridge) {
+    fix.commands.emplace_back(shell_export(detection, "1"));
+  }
+  return fix;
+}
+
+// From 7.13 the runtime looks for /dev/dxg unless it is told not to.
+bool looks_for_dxg(const Facts& facts) {
+  const auto value = facts.variable(std::string(detection));
+  const auto version = runtime_hip_version(facts);
+  return value == "1" || (value != "0" && version && *version >= Version{7, 13});
+}
+
+// A file that shows neither way is judged by what lies around it. torch's copies knew only /dev/kfd before 7.1.
+DxgSupport support_of(const Facts& facts, const Wsl& wsl, const HsaRuntime& runtime) {
+  if (runtime.dxg != DxgSupport::unknown) {
+    return runtime.dxg;
+  }
+  if (is_torchs_own(facts, runtime) && facts.torch->hip_version < Version{7, 1}) {
+    return DxgSupport::none;
+  }
+  return wsl.bridge ? DxgSupport::bridge : DxgSupport::unknown;
+}
+
+void judge_runtime(const Facts& facts, const Wsl& wsl, const HsaRuntime& runtime, Judgement& judgement) {
+  const auto support = support_of(facts, wsl, runtime);
+  if (support == DxgSupport::unknown) {
+    judgement.unchecked.push_back({"wsl", "whether " + runtime.path + " can reach /dev/dxg", "it is no HSA runtime"});
+  } else if (support == DxgSupport::none) {
+    const auto* whose = is_torchs_own(facts, runtime) ? "torch's own HSA runtime" : "the HSA runtime in use";
+    judgement.add(mismatch(facts, fmt::format("{} cannot reach the GPU under WSL", whose),
+                           {runtime.path, std::nullopt, "it opens /dev/kfd, and WSL has only /dev/dxg"},
+                           replace_runtime_fix(facts, wsl, runtime)));
+  } else if (support == DxgSupport::bridge && !wsl.bridge) {
+    judgement.add(mismatch(facts, "librocdxg, through which ROCm reaches the GPU under WSL, is not installed",
+                           {runtime.path, std::nullopt, "it loads librocdxg.so"},
+                           {"Install librocdxg, as https://github.com/ROCm/librocdxg describes."}));
+  } else if (support == DxgSupport::bridge && !looks_for_dxg(facts)) {
+    judgement.add(mismatch(facts, "the HSA runtime is not told to look for /dev/dxg",
+                           {"environment", std::nullopt, fmt::format("{} is not 1", detection)},
+                           {"Turn it on.", {shell_export(detection, "1")}}));
+  }
+}
+
+}  // namespace
+
+void judge_wsl(const Context& context, Judgement& judgement) {
+  const auto& facts = context.facts;
+  const auto& wsl = facts.machine.wsl;
+  if (!wsl) {
+    return;
+  }
+  if (wsl->dxg.access == DeviceAccess::missing) {
+    judgement.add(no_device(facts));
+  } else if (wsl->runtime) {
+    judge_runtime(facts, *wsl, *wsl->runtime, judgement);
+  } else {
+    judgement.unchecked.push_back({"wsl", "whether ROCm can reach /dev/dxg", "no libhsa-runtime64 was found"});
+  }
+}
+
+}  // namespace rocmcheck

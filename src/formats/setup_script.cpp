@@ -18,7 +18,7 @@ bool is_call_to(const Object& object, std::string_view function) {
   return object.is(Type::record) && object.text.ends_with("." + std::string(function));
 }
 
-python::World describe_world(const SourceTree& tree, const BuildSetting& setting, python::Heap& heap) {
+python::World describe_world(const ProjectFiles& tree, const BuildSetting& setting, python::Heap& heap) {
   using python::make_string;
   using python::make_truth;
   const auto in_builder = [](std::string_view name) { return std::string(builder) + std::string(name); };
@@ -36,6 +36,7 @@ python::World describe_world(const SourceTree& tree, const BuildSetting& setting
       {"torch.version.cuda", python::make_none()},
       {"torch.cuda.is_available()", make_truth(setting.gpu_visible)},
       {"torch.backends.mps.is_available()", make_truth(false)},
+      {"torch.is_mlu_available()", make_truth(false)},
       {in_builder("CUDA_HOME"), python::make_none()},
       {in_builder("ROCM_HOME"), make_string(setting.rocm_path)},
       {in_builder("IS_HIP_EXTENSION"), make_truth(true)},
@@ -76,7 +77,8 @@ void add_flag(const Object& flag, bool sure, CompileFlags& flags) {
   const bool whole = flag.is(Type::string);
   const bool has_text = whole || flag.is(Type::unknown);
   const bool may_define = flag.text.size() < 2 || (flag.text.starts_with("-D") && !contains(flag.text, "="));
-  if (!whole && (!has_text || may_define)) {
+  // A header that is forced in may define anything.
+  if ((!whole && (!has_text || may_define)) || flag.text == "-D" || contains(flag.text, "-include")) {
     flags.complete = false;
   } else {
     flags.words.push_back({flag.text, flag.line, sure, whole});
@@ -97,6 +99,9 @@ CompileFlags macro_flags(const Object& extension) {
   }
   for (const auto& name : undefined.values) {
     add_flag(concatenate(make_string("-U"), name), name.sure, flags);
+  }
+  for (auto& word : flags.words) {
+    word.is_macro = true;
   }
   return flags;
 }
@@ -127,12 +132,25 @@ void add_include_folders(const Object& call, GpuExtension& extension) {
   }
 }
 
-void add_extension(const Object& call, bool sure, const SourceTree& tree, BuildPlan& plan) {
+void add_flag_folders(const CompileFlags& flags, GpuExtension& extension) {
+  for (const auto& flag : flags.words) {
+    if (flag.text.starts_with("-I") && flag.text.size() > 2 && flag.whole) {
+      const auto folder = flag.text.substr(2);
+      extension.include_folders.push_back({python::path_in_project(folder).value_or(folder), flag.line, flag.sure});
+    } else if (flag.text.starts_with("-I") || flag.text.starts_with("-isystem")) {
+      extension.knows_include_folders = false;
+    }
+  }
+}
+
+void add_extension(const Object& call, bool sure, const ProjectFiles& tree, BuildPlan& plan) {
   GpuExtension extension;
   extension.sure = sure;
   extension.device_flags = compile_flags(call, "nvcc");
   extension.host_flags = compile_flags(call, "cxx");
   add_include_folders(call, extension);
+  add_flag_folders(extension.device_flags, extension);
+  add_flag_folders(extension.host_flags, extension);
   const auto sources = items_of(call, "sources");
   plan.complete = plan.complete && !sources.open;
   for (const auto& source : sources.values) {
@@ -155,7 +173,7 @@ bool uses_torch_builder(const Object& setup) {
 
 }  // namespace
 
-BuildPlan read_setup_script(const SourceTree& tree, const BuildSetting& setting) {
+BuildPlan read_setup_script(const ProjectFiles& tree, const BuildSetting& setting) {
   const auto* script = tree.read("setup.py");
   if (script == nullptr) {
     return {};

@@ -5,16 +5,17 @@
 #include <string>
 #include <vector>
 
-#include "formats/source/source_tree.hpp"
+#include "formats/source/project_files.hpp"
 
 namespace rocmcheck {
 
 // A compiler argument or an include folder.
 struct BuildWord {
   std::string text;
-  int line = 0;       // In setup.py, or 0.
-  bool sure = true;   // It is surely passed.
-  bool whole = true;  // Otherwise `text` is only its start.
+  int line = 0;           // In setup.py, or 0.
+  bool sure = true;       // It is surely passed.
+  bool whole = true;      // Otherwise `text` is only its start.
+  bool is_macro = false;  // From define_macros or undef_macros.
 };
 
 struct CompileFlags {
@@ -48,6 +49,6 @@ struct BuildSetting {
 };
 
 // Works out what setup.py would compile with a ROCm torch. The script is read, never run.
-BuildPlan read_setup_script(const SourceTree& tree, const BuildSetting& setting);
+BuildPlan read_setup_script(const ProjectFiles& tree, const BuildSetting& setting);
 
 }  // namespace rocmcheck

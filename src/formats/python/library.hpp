@@ -5,7 +5,7 @@
 #include <map>
 
 #include "formats/python/object.hpp"
-#include "formats/source/source_tree.hpp"
+#include "formats/source/project_files.hpp"
 
 namespace rocmcheck::python {
 
@@ -14,7 +14,7 @@ inline constexpr std::string_view project_folder = "/project";
 
 // What a script can find out about the build.
 struct World {
-  const SourceTree* tree = nullptr;
+  const ProjectFiles* tree = nullptr;
   std::map<std::string, Object, std::less<>> variables;
   // By dotted name. A name that ends in "()" gives the result of calling it.
   std::map<std::string, Object, std::less<>> constants;
@@ -35,7 +35,7 @@ struct Arguments {
 
 // Each gives nothing for a function that it does not know.
 std::optional<Object> call_builtin(std::string_view name, const Arguments& arguments, Heap& heap);
-std::optional<Object> call_path_function(std::string_view name, const Arguments& arguments, const SourceTree& tree,
+std::optional<Object> call_path_function(std::string_view name, const Arguments& arguments, const ProjectFiles& tree,
                                          Heap& heap);
 std::optional<Object> call_string_method(const Object& string, std::string_view name, const Arguments& arguments,
                                          Heap& heap);

@@ -24,7 +24,7 @@ bool matches_components(Components path, Components pattern, bool recursive) {
                     [](auto want, auto got) { return matches_glob(got, want); });
 }
 
-Object glob(const std::string& pattern, bool recursive, const SourceTree& tree, Heap& heap) {
+Object glob(const std::string& pattern, bool recursive, const ProjectFiles& tree, Heap& heap) {
   const auto inside = path_in_project(pattern);
   if (!inside || contains(*inside, "[") || inside->find("**") != inside->rfind("**")) {
     return {};
@@ -45,7 +45,7 @@ Object glob(const std::string& pattern, bool recursive, const SourceTree& tree, 
   return list;
 }
 
-Object list_folder(const std::string& path, const SourceTree& tree, Heap& heap) {
+Object list_folder(const std::string& path, const ProjectFiles& tree, Heap& heap) {
   const auto folder = path_in_project(path);
   if (!folder || !tree.has_folder(*folder)) {
     return {};
@@ -61,7 +61,7 @@ Object list_folder(const std::string& path, const SourceTree& tree, Heap& heap) 
   return heap.list_of(names);
 }
 
-Object test_path(std::string_view test, const std::string& path, const SourceTree& tree) {
+Object test_path(std::string_view test, const std::string& path, const ProjectFiles& tree) {
   const auto inside = path_in_project(path);
   if (!inside) {
     return {};
@@ -84,7 +84,8 @@ Object join_all(const Arguments& arguments) {
   return joined;
 }
 
-std::optional<Object> call_on_one_path(std::string_view name, const Object& path, const SourceTree& tree, Heap& heap) {
+std::optional<Object> call_on_one_path(std::string_view name, const Object& path, const ProjectFiles& tree,
+                                       Heap& heap) {
   if (is_one_of(name, {"abspath", "realpath", "resolve", "absolute"})) {
     return make_string(normal_path(join_path(project_folder, path.text)), path.line);
   }
@@ -133,7 +134,7 @@ Object path_attribute(const Object& path, std::string_view name) {
 }
 
 // `name` is a dotted function name, or the bare name of a Path method whose object is the first argument.
-std::optional<Object> call_path_function(std::string_view name, const Arguments& arguments, const SourceTree& tree,
+std::optional<Object> call_path_function(std::string_view name, const Arguments& arguments, const ProjectFiles& tree,
                                          Heap& heap) {
   if (!arguments.are_strings()) {
     return std::nullopt;

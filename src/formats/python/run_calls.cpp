@@ -71,6 +71,9 @@ Object Interpreter::call_symbol(const std::string& name, const Arguments& argume
     assign_item(make_symbol("os.environ"), arguments.at(0), value);
     return value;
   }
+  if (name == "importlib.util.find_spec" && arguments.at(0).text == "torch") {
+    return make_truth(true);
+  }
   if (name == "sys.exit" || name == "exit") {
     flow_ = Flow::raised;
     return {};

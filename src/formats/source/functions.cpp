@@ -122,6 +122,11 @@ bool Functions::is_instantiated(std::size_t position) const {
   return balanced_ && (function == nullptr || !function->is_template || is_emitted(position));
 }
 
+bool Functions::is_inside(std::size_t position, const Word* function_name) const {
+  const auto* function = function_at(position);
+  return function != nullptr && function->name == function_name;
+}
+
 bool Functions::is_emitted(std::size_t position) const {
   const auto* function = function_at(position);
   return balanced_ && function != nullptr && function->reached && !function->may_discard;

@@ -12,6 +12,7 @@ class Functions {
 
   bool is_instantiated(std::size_t position) const;
   bool is_emitted(std::size_t position) const;
+  bool is_inside(std::size_t position, const Word* function_name) const;
 
  private:
   struct Function {

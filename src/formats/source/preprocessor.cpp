@@ -42,6 +42,7 @@ void Preprocessor::apply_flag(const BuildWord& flag) {
     result_.macro_names.insert(tokens[0].word);
   } else {
     macros_.undefine(tokens[0].word, flag.sure);
+    result_.macro_names.erase(flag.sure ? tokens[0].word : nullptr);
   }
 }
 
@@ -87,9 +88,7 @@ void Preprocessor::directive(const Chunk& chunk, const TokenizedFile& file) {
   } else if (name.is("define")) {
     flush();
     macros_.define(operands, taken_ == Taken::yes);
-    if (taken_ == Taken::perhaps) {
-      result_.macro_names.insert(operands[0].word);
-    }
+    result_.macro_names.insert(operands[0].word);
   } else if (name.is("undef")) {
     flush();
     macros_.undefine(operands[0].word, taken_ == Taken::yes);
@@ -112,7 +111,7 @@ void Preprocessor::include(const Chunk& chunk, const TokenizedFile& from) {
                          : project_->resolve(header, from.file.hipified && chunk.is_plain_include, *extension_);
   if (found.file == nullptr) {
     result_.outside_headers.push_back(header);
-    result_.has_unknown_header = result_.has_unknown_header || !outside_->has_header(path).has_value();
+    result_.has_unknown_header = result_.has_unknown_header || !outside_->is_known(path);
     return;
   }
   const auto outer = std::exchange(taken_, found.sure ? taken_ : Taken::perhaps);

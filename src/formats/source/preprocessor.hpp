@@ -25,6 +25,8 @@ struct OutsideMacro {
 struct Outside {
   std::function<OutsideMacro(std::string_view name)> macro;
   std::function<std::optional<bool>(std::string_view header)> has_header;
+  // Whether it is known what kind of names a header declares.
+  std::function<bool(std::string_view header)> is_known;
   // A library that is reported where it is included and is not entered, even if the project has a copy.
   std::function<bool(std::string_view header)> is_closed;
 };
@@ -33,7 +35,7 @@ struct Preprocessed {
   Tokens code;
   Tokens outside_headers;
   Tokens retired_macros;              // Where one of them being undefined decides an #if.
-  std::set<const Word*> macro_names;  // Perhaps defined under an undecided #if.
+  std::set<const Word*> macro_names;  // All that are defined at some point, surely or not.
   bool has_unknown_header = false;    // It may define anything.
   bool differs_on_device = false;     // An #if asks whether this is the device's pass of the compiler.
 };

@@ -23,7 +23,7 @@ struct Resolution {
 // A project's sources, each tokenized once however many others include it.
 class Project {
  public:
-  Project(const SourceTree& tree, Words& words) : tree_(&tree), words_(&words) {}
+  Project(const ProjectFiles& tree, Words& words) : tree_(&tree), words_(&words) {}
 
   // Null when the file cannot be read.
   const TokenizedFile* open(const std::string& path, bool hipified);
@@ -34,14 +34,16 @@ class Project {
   std::size_t file_count() const { return files_.size(); }
 
  private:
-  const SourceTree* tree_;
+  const ProjectFiles* tree_;
   Words* words_;
   std::map<std::pair<std::string, bool>, TokenizedFile> files_;
 };
 
 // A header token without its quotes or angle brackets.
 std::string_view header_path(const Word& header);
+// A file that hipcc compiles if setup.py lists it, and one that is meant to be listed.
 bool is_device_source(std::string_view path);
+bool is_gpu_source(std::string_view path);
 // A copy that an earlier build's hipify left in the tree.
 bool is_hipify_output(std::string_view text);
 

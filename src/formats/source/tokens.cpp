@@ -31,7 +31,13 @@ const Word* Words::name(std::string_view text) {
 
 const Word* Words::header(std::string_view text) {
   auto& word = intern(text);
-  word.hipified = &intern(map_->apply(text));
+  if (word.hipified != nullptr) {
+    return &word;
+  }
+  // Some of hipify's keys start with the directive: `include <cuda.h`.
+  constexpr std::string_view directive = "include ";
+  const auto converted = map_->apply(std::string(directive).append(text));
+  word.hipified = converted.starts_with(directive) ? &intern(converted.substr(directive.size())) : &word;
   return &word;
 }
 

@@ -61,6 +61,7 @@ class UseFinder {
       add_use(i, UseKind::plain, text(i + 1) != "(" || functions().is_instantiated(i));
       if (text(i + 1) == "(" && text(i + 3) == "," && is_32_bits(i + 2)) {
         add_use(i, UseKind::short_mask, functions().is_instantiated(i));
+        found_.uses.back().forwards = functions().is_inside(i, code_[i].word);
       } else if (text(i + 1) != "(" && needs_constant(i)) {
         add_use(i, UseKind::constant, functions().is_instantiated(i));
       }

@@ -18,6 +18,7 @@ struct Use {
   Token token;  // `sure` if the compiler surely gets as far as to complain of it.
   UseKind kind = UseKind::plain;
   std::string detail;
+  bool forwards = false;  // The call is in an overload of the function that it calls.
 };
 
 struct Uses {

@@ -31,9 +31,10 @@ struct SourceIssue {
   Text name;                     // As written.
   std::optional<Text> hip_name;  // What hipify makes of it or, if unmapped, a HIP name in this ROCm that it could have.
   bool compiled = true;          // False where it cannot be told that the compiler gets there.
+  bool has_own_form = false;     // The project declares a function of this name too.
   std::uint64_t count = 0;
   std::vector<SourcePlace> places;  // The first few.
-  ROCMCHECK_FIELDS(kind, name, hip_name, compiled, count, places)
+  ROCMCHECK_FIELDS(kind, name, hip_name, compiled, has_own_form, count, places)
 };
 
 struct EmptySubmodule {

@@ -1,24 +1,24 @@
-#include "formats/source/source_tree.hpp"
+#include "formats/source/project_files.hpp"
 
 #include "util/paths.hpp"
 
 namespace rocmcheck {
 
-void SourceTree::add_file(const std::string& path) {
+void ProjectFiles::add_file(const std::string& path) {
   if (const auto [stored, is_new] = files_.insert(path); is_new) {
     by_name_.emplace(file_name(*stored), *stored);
     add_folder(parent_path(path));
   }
 }
 
-void SourceTree::add_folder(const std::string& path) {
+void ProjectFiles::add_folder(const std::string& path) {
   auto folder = path;
   while (folder != "." && folders_.insert(folder).second) {
     folder = parent_path(folder);
   }
 }
 
-Strings SourceTree::files_in(std::string_view folder) const {
+Strings ProjectFiles::files_in(std::string_view folder) const {
   const auto prefix = folder == "." ? "" : std::string(folder) + "/";
   Strings found;
   for (auto file = files_.lower_bound(prefix); file != files_.end() && file->starts_with(prefix); ++file) {
@@ -27,7 +27,7 @@ Strings SourceTree::files_in(std::string_view folder) const {
   return found;
 }
 
-Strings SourceTree::files_ending_with(std::string_view tail) const {
+Strings ProjectFiles::files_ending_with(std::string_view tail) const {
   const auto components = "/" + std::string(tail);
   Strings found;
   const auto [first, last] = by_name_.equal_range(file_name(tail));
@@ -39,7 +39,7 @@ Strings SourceTree::files_ending_with(std::string_view tail) const {
   return found;
 }
 
-const std::string* SourceTree::read(const std::string& path) const {
+const std::string* ProjectFiles::read(const std::string& path) const {
   if (!has_file(path)) {
     return nullptr;
   }
@@ -51,7 +51,7 @@ const std::string* SourceTree::read(const std::string& path) const {
   return text ? &*text : nullptr;
 }
 
-Strings SourceTree::unreadable() const {
+Strings ProjectFiles::unreadable() const {
   Strings paths;
   for (const auto& [path, text] : contents_) {
     if (!text) {

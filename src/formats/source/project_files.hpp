@@ -12,19 +12,20 @@
 namespace rocmcheck {
 
 // A project's files, from a folder or an archive, by their paths below its top. A file is read when first asked for.
-class SourceTree {
+class ProjectFiles {
  public:
   using Reader = std::function<std::optional<std::string>(const std::string& path)>;
 
-  explicit SourceTree(Reader reader) : reader_(std::move(reader)) {}
-  SourceTree(SourceTree&&) = default;
-  SourceTree& operator=(SourceTree&&) = default;
-  SourceTree(const SourceTree&) = delete;
-  SourceTree& operator=(const SourceTree&) = delete;
-  ~SourceTree() = default;
+  explicit ProjectFiles(Reader reader) : reader_(std::move(reader)) {}
+  ProjectFiles(ProjectFiles&&) = default;
+  ProjectFiles& operator=(ProjectFiles&&) = default;
+  ProjectFiles(const ProjectFiles&) = delete;
+  ProjectFiles& operator=(const ProjectFiles&) = delete;
+  ~ProjectFiles() = default;
 
   void add_file(const std::string& path);
   void add_folder(const std::string& path);
+  void add_unreadable(const std::string& folder) { contents_.try_emplace(folder); }
 
   bool has_file(std::string_view path) const { return files_.contains(path); }
   bool has_folder(std::string_view path) const { return path == "." || folders_.contains(path); }

@@ -1,0 +1,52 @@
+#include <catch2/catch.hpp>
+
+#include "support/command.hpp"
+#include "support/inputs.hpp"
+#include "support/sandbox.hpp"
+
+namespace rocmcheck::test {
+namespace {
+
+TEST_CASE("bad usage gets one line that names the cause", "[usage]") {
+  expect_refusal({"chek"}, "did you mean 'check'");
+  expect_refusal({"--jsno"}, "did you mean '--json'");
+  expect_refusal({"check", "extra"}, "takes only options");
+  expect_refusal({"--arch"}, "--arch");
+  expect_refusal({"--arch", "--json"}, "--arch needs a value");
+  expect_refusal({"--arch", "gfx9o8"}, "did you mean 'gfx908'");
+  expect_refusal({"--arch", "gfx90a:xnack"}, "bad feature");
+  expect_refusal({"--ignore", "torch-not-rocn"}, "did you mean 'torch-not-rocm'");
+  expect_refusal({"--fail-on", "note"}, "error, warning, never");
+  expect_refusal({"--env", "ROCM_PATH"}, "NAME=VALUE");
+  expect_refusal({"rules", "--arch", "gfx90a"}, "does not apply to 'rules'");
+  expect_refusal({"rules", "extension-cpu-onyl"}, "did you mean 'extension-cpu-only'");
+  expect_refusal({"\x1b[2J"}, "\\x1b[2J");
+}
+
+TEST_CASE("a path that is not there is refused by name", "[usage]") {
+  for (const auto* option : {"--python", "--rocm", "--root", "--from", "--rules"}) {
+    expect_refusal({option, "/no/such/path"}, "/no/such/path: No such file or directory");
+  }
+  expect_refusal({"--python", "/etc"}, "is not a Python interpreter");
+  expect_refusal({"--python", "/bin/sh"}, "is not a Python interpreter");
+}
+
+TEST_CASE("options may come before the command", "[usage]") {
+  CHECK(rocmcheck({"--format", "json", "rules", "torch-missing"}).json["causes"].items.size() == 1);
+}
+
+TEST_CASE("it runs with no HOME and no PATH", "[usage]") {
+  const auto outcome = run({"/usr/bin/env", "-i", built_path("rocmcheck"), "--json"});
+  CHECK(outcome.json["command"].string == "check");
+  CHECK(outcome.errors.empty());
+}
+
+TEST_CASE("colour and traces appear only when asked for", "[usage]") {
+  const Strings check{"--python", real_input("torch-2.1")};
+  CHECK_FALSE(contains(rocmcheck(check).output, "\x1b["));
+  CHECK(contains(rocmcheck({check[0], check[1], "--color", "always"}).output, "\x1b[1;31merror[torch-not-rocm]"));
+  CHECK(contains(rocmcheck({check[0], check[1], "-v"}).errors, "torch/version.py"));
+}
+
+}  // namespace
+}  // namespace rocmcheck::test

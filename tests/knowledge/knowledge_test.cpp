@@ -1,0 +1,58 @@
+#include <catch2/catch.hpp>
+
+#include "support/command.hpp"
+#include "support/inputs.hpp"
+#include "support/sandbox.hpp"
+
+namespace rocmcheck::test {
+namespace {
+
+TEST_CASE("the built-in rules pass their own tests", "[knowledge]") {
+  const auto outcome = rocmcheck({"rules", "--test"});
+  INFO(outcome.output);
+  CHECK(outcome.status == 0);
+  CHECK(outcome.output.ends_with(" 0 failures\n"));
+}
+
+TEST_CASE("a broken rule file is refused with its file and line", "[knowledge]") {
+  const auto [text, message] = GENERATE(table<std::string, std::string>({
+      {"schema = 1\n[[cause]\n", "site.toml:2: "},
+      {"[[cause]]\nid = 'a'\n", "site.toml:1: a rule file starts with 'schema = 1'"},
+      {"schema = 2\n", "reads rule schema 1, not 2"},
+      {"schema = 1\n[[causes]]\nid = 'a'\n", "site.toml:2: unknown table 'causes' (did you mean 'cause'?)"},
+      {"schema = 1\n[cause]\nid = 'a'\n", "site.toml:2: start each entry with [[cause]]"},
+      {"schema = 1\n[[cause]]\nsummary = 'x'\n", "site.toml:2: this [[cause]] has no id"},
+      {"schema = 1\n[[cause]]\nid = 'a'\nsumary = 'x'\n",
+       "site.toml:4: unknown key 'sumary' (did you mean 'summary'?)"},
+      {"schema = 1\n[[cause]]\nid = 'a'\nsummary = 3\n", "site.toml:4: summary: expected string, found integer"},
+      {"schema = 1\n[[torch]]\nid = '3.0'\npython = '3.12'\n", "site.toml:4: python: '3.12' is not a version range"},
+  }));
+  const Sandbox rules;
+  rules.write("nested/site.toml", text);
+  expect_refusal({"--rules", rules.path()}, message);
+}
+
+TEST_CASE("a later entry replaces one with the same id, in a file saved on Windows too", "[knowledge]") {
+  const Sandbox rules;
+  rules.write("site.toml",
+              "\xef\xbb\xbfschema = 1\r\n[[cause]]\r\nid = 'torch-missing'\r\nsummary = 'Load our module.'\r\n");
+  CHECK(rocmcheck({"rules", "torch-missing", "--rules", rules.path()}).output == "torch-missing: Load our module.\n");
+}
+
+TEST_CASE("a new torch release takes only a rule file", "[knowledge]") {
+  const Sandbox rules;
+  rules.write("torch.toml", R"(schema = 1
+[[torch]]
+id = "9.1"
+releases = [{ torch = "9.1.2" }]
+wheels = [{ rocm = "20.1", archs = ["gfx9999"] }]
+[[gpu]]
+id = "gfx9999"
+)");
+  const auto outcome =
+      rocmcheck_json({"--python", real_input("torch-2.1"), "--arch", "gfx9999", "--rules", rules.path()});
+  CHECK(contains(outcome.fix("torch-not-rocm"), "torch==9.1.2+rocm20.1"));
+}
+
+}  // namespace
+}  // namespace rocmcheck::test

@@ -1,0 +1,55 @@
+#include "rules/ranking.hpp"
+
+#include <catch2/catch.hpp>
+
+namespace rocmcheck::test {
+namespace {
+
+Strings ids_of(const std::vector<Finding>& findings) {
+  Strings ids;
+  for (const auto& finding : findings) {
+    ids.push_back(finding.id);
+  }
+  return ids;
+}
+
+std::vector<Finding> ranked_example() {
+  return rank_findings({{.id = "remark", .severity = Severity::note},
+                        {.id = "effect", .subject = "torch-scatter", .follows = {"absent", "cause"}},
+                        {.id = "cause", .severity = Severity::warning},
+                        {.id = "other"},
+                        {.id = "other"},
+                        {.id = "late-effect", .follows = {"other"}}});
+}
+
+TEST_CASE("a root cause leads its consequences, and the worst group leads", "[ranking]") {
+  const auto ranked = ranked_example();
+  CHECK(ids_of(ranked) == Strings{"cause", "effect", "other", "late-effect", "remark"});
+  CHECK(ranked[1].caused_by == 0U);
+  CHECK(ranked[3].caused_by == 2U);
+}
+
+TEST_CASE("ignoring a cause ignores its consequences", "[ranking]") {
+  auto ranked = ranked_example();
+  CHECK(remove_selected(ranked, {"cause"}) == Strings{"cause", "effect:torch-scatter"});
+  CHECK(ids_of(ranked) == Strings{"other", "late-effect", "remark"});
+  CHECK(ranked[1].caused_by == 0U);
+}
+
+TEST_CASE("a subject matches as pip's names do", "[ranking]") {
+  auto ranked = ranked_example();
+  CHECK(remove_selected(ranked, {"effect:torch-sparse"}).empty());
+  CHECK(remove_selected(ranked, {"effect:Torch_Scatter"}).size() == 1);
+}
+
+TEST_CASE("findings that explain each other are both kept", "[ranking]") {
+  const auto ranked = rank_findings({{.id = "a", .follows = {"b"}}, {.id = "b", .follows = {"a"}}});
+  CHECK(ids_of(ranked) == Strings{"b", "a"});
+}
+
+TEST_CASE("what is only possible is never an error", "[ranking]") {
+  CHECK(rank_findings({{.id = "a", .confidence = Confidence::possible}}).front().severity == Severity::warning);
+}
+
+}  // namespace
+}  // namespace rocmcheck::test

@@ -12,13 +12,16 @@
 #include "util/strings.hpp"
 
 // Lists a struct's saved members. Their names are the JSON and TOML keys, so they are never renamed.
+// `fields()` ties them for comparison. It is a template because building every struct's tuple in every file is slow.
 #define ROCMCHECK_FIELDS(...)                                  \
   static constexpr std::string_view field_list = #__VA_ARGS__; \
-  auto fields() {                                              \
-    return std::tie(__VA_ARGS__);                              \
+  template <class Use = ::rocmcheck::TieFields>                \
+  auto fields(Use use = {}) {                                  \
+    return use(__VA_ARGS__);                                   \
   }                                                            \
-  auto fields() const {                                        \
-    return std::tie(__VA_ARGS__);                              \
+  template <class Use = ::rocmcheck::TieFields>                \
+  auto fields(Use use = {}) const {                            \
+    return use(__VA_ARGS__);                                   \
   }
 
 // An enum class that is saved by name: `not_probed` as "not-probed".
@@ -29,6 +32,10 @@
   }
 
 namespace rocmcheck {
+
+struct TieFields {
+  auto operator()(auto&... members) const { return std::tie(members...); }
+};
 
 template <class T>
 concept Record = requires { T::field_list; };
@@ -83,7 +90,7 @@ std::optional<T> enum_named(std::string_view name) {
 template <class T, class Visitor>
 void for_each_field(T& record, Visitor&& visit) {
   auto name = field_names<std::remove_const_t<T>>().begin();
-  std::apply([&](auto&... members) { (visit(*name++, members), ...); }, record.fields());
+  record.fields([&](auto&... members) { (visit(*name++, members), ...); });
 }
 
 }  // namespace rocmcheck

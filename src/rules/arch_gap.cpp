@@ -22,7 +22,8 @@ void note_no_targets(const Facts& facts, Judgement& judgement) {
 
 void qualify_arch_gap(const Context& context, const TargetId& target, const std::vector<TargetId>& built,
                       Finding& finding) {
-  append(finding.follows, Strings{"igpu-selected:" + target.processor, "gfx-override-wrong:" + target.processor});
+  append(finding.follows, Strings{"igpu-selected:" + target.processor, "gfx-override-wrong:" + target.processor,
+                                  "gpu-unsupported:" + target.processor});
   const auto& facts = context.facts;
   const bool uses_system_runtime =
       facts.torch && !facts.torch->bundles_runtime && facts.rocm && facts.rocm->path == "/usr";
@@ -31,11 +32,6 @@ void qualify_arch_gap(const Context& context, const TargetId& target, const std:
     finding.confidence = Confidence::possible;
     finding.detail = "Some distributions patch HIP to run a sibling GPU's code. 'rocmcheck selftest' tells.";
   }
-}
-
-std::optional<Fix> override_for(const Context& /*context*/, const TargetId& /*target*/,
-                                const std::vector<TargetId>& /*built*/) {
-  return std::nullopt;
 }
 
 Fix device_wheel_fix(const Context& context, std::string_view package, const std::optional<Version>& version,

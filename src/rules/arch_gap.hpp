@@ -12,9 +12,6 @@ void note_no_targets(const Facts& facts, Judgement& judgement);
 void qualify_arch_gap(const Context& context, const TargetId& target, const std::vector<TargetId>& built,
                       Finding& finding);
 
-// HSA_OVERRIDE_GFX_VERSION, where some of the built code is known to run on this GPU.
-std::optional<Fix> override_for(const Context& context, const TargetId& target, const std::vector<TargetId>& built);
-
 // For AMD's split wheels, whose kernels come with an extra.
 Fix device_wheel_fix(const Context& context, std::string_view package, const std::optional<Version>& version,
                      const TargetId& target);

@@ -7,6 +7,7 @@
 #include "rules/coverage.hpp"
 #include "rules/rebuild.hpp"
 #include "rules/requirements.hpp"
+#include "rules/system_fixes.hpp"
 #include "util/paths.hpp"
 
 namespace rocmcheck {
@@ -86,7 +87,7 @@ Finding arch_missing(const Context& context, const Package& package, const Targe
     finding.detail = "This package builds some kernels for only some GPUs, so that can be on purpose.";
   }
   // Where an override is the cure for torch, it is the cure for this too.
-  if (const auto& torch = context.facts.torch; torch && override_for(context, target, first.targets)) {
+  if (override_fix(context, target.processor, processors_of(first.targets))) {
     finding.follows.push_back("torch-arch-missing:" + target.processor);
   }
   qualify_arch_gap(context, target, first.targets, finding);

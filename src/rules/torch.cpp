@@ -4,6 +4,7 @@
 #include "rules/coverage.hpp"
 #include "rules/installer.hpp"
 #include "rules/python.hpp"
+#include "rules/system_fixes.hpp"
 #include "rules/torch_fix.hpp"
 #include "util/paths.hpp"
 
@@ -142,7 +143,8 @@ Fix missing_arch_fix(const Context& context, const Torch& torch, const TargetId&
   }
   const auto choice = choose_torch_wheel(context);
   const bool is_installed = choice && choice->release->torch == torch.version && choice->rocm == torch.rocm_version;
-  if (auto override = choice && !is_installed ? std::nullopt : override_for(context, target, torch.archs)) {
+  if (auto override = choice && !is_installed ? std::nullopt
+                                              : override_fix(context, target.processor, processors_of(torch.archs))) {
     return std::move(*override);
   }
   return is_installed ? amd_torch_fix(context) : rocm_torch_fix(context);

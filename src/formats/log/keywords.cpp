@@ -1,0 +1,222 @@
+#include "formats/log/keywords.hpp"
+
+#include <algorithm>
+#include <optional>
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::size_t most_spellings = 32;
+constexpr int deepest_group = 32;
+
+// What is known of a piece of a pattern: every text that it can match, or else words that its matches hold.
+struct Piece {
+  std::optional<Strings> exact;
+  KeywordChoices required;
+};
+
+std::size_t shortest_length(const Strings& words) {
+  return std::ranges::min(words, {}, &std::string::size).size();
+}
+
+void require(KeywordChoices& choices, Strings words) {
+  if (!words.empty() && shortest_length(words) >= shortest_keyword) {
+    choices.push_back(std::move(words));
+  }
+}
+
+KeywordChoices best_first(Piece piece) {
+  if (piece.exact) {
+    require(piece.required, std::move(*piece.exact));
+  }
+  std::ranges::sort(piece.required, std::greater(), shortest_length);
+  return std::move(piece.required);
+}
+
+void extend(Strings& heads, const Strings& tails) {
+  if (tails.size() == 1) {
+    for (auto& head : heads) {
+      head += tails.front();
+    }
+    return;
+  }
+  Strings joined;
+  for (const auto& head : heads) {
+    for (const auto& tail : tails) {
+      joined.push_back(head + tail);
+    }
+  }
+  heads = std::move(joined);
+}
+
+Piece either(std::vector<Piece> alternatives) {
+  if (alternatives.size() == 1) {
+    return std::move(alternatives.front());
+  }
+  Strings words;
+  const bool all_exact = std::ranges::all_of(alternatives, [](const Piece& one) { return one.exact.has_value(); });
+  for (auto& alternative : alternatives) {
+    if (all_exact && alternative.exact) {
+      append(words, *alternative.exact);
+    } else if (const auto choices = best_first(std::move(alternative)); !choices.empty()) {
+      append(words, choices.front());
+    } else {
+      return {};
+    }
+  }
+  return all_exact ? Piece{.exact = std::move(words)} : Piece{.required = {std::move(words)}};
+}
+
+Piece literal(std::string_view text) {
+  return {.exact = Strings{to_lower(text)}};
+}
+
+class Parser {
+ public:
+  explicit Parser(std::string_view pattern) : rest_(pattern) {}
+
+  std::vector<Piece> alternatives(int depth) {
+    std::vector<Piece> pieces;
+    pieces.push_back(sequence(depth));
+    while (take('|')) {
+      pieces.push_back(sequence(depth));
+    }
+    return pieces;
+  }
+
+  bool understood() const { return understood_ && rest_.empty(); }
+
+ private:
+  bool take(char wanted) {
+    const bool found = rest_.starts_with(wanted);
+    rest_.remove_prefix(found ? 1 : 0);
+    return found;
+  }
+
+  std::string_view take_bytes(std::size_t count) {
+    const auto taken = rest_.substr(0, count);
+    rest_.remove_prefix(taken.size());
+    return taken;
+  }
+
+  void skip_past(char end) { take_bytes(std::min(rest_.find(end), rest_.size()) + 1); }
+
+  Piece sequence(int depth) {
+    Piece whole;
+    Strings run{""};
+    bool is_exact = true;
+    while (!rest_.empty() && rest_.front() != '|' && rest_.front() != ')') {
+      auto piece = quantified(atom(depth));
+      if (piece.exact && run.size() * piece.exact->size() <= most_spellings) {
+        extend(run, *piece.exact);
+        continue;
+      }
+      is_exact = false;
+      require(whole.required, std::exchange(run, piece.exact.value_or(Strings{""})));
+      append(whole.required, piece.required);
+    }
+    if (is_exact) {
+      whole.exact = std::move(run);
+    } else {
+      require(whole.required, std::move(run));
+    }
+    return whole;
+  }
+
+  Piece quantified(Piece piece) {
+    if (take('+')) {
+      piece = {.required = best_first(std::move(piece))};
+    } else if (take('?') || take('*')) {
+      piece = {};
+    } else if (rest_.size() > 1 && rest_[0] == '{' && is_digit(rest_[1])) {
+      understood_ = understood_ && rest_[rest_.find_first_not_of("0123456789,", 1) % rest_.size()] == '}';
+      skip_past('}');
+      piece = {};
+    } else {
+      return piece;
+    }
+    take('?');
+    return piece;
+  }
+
+  Piece atom(int depth) {
+    if (take('(')) {
+      return group(depth);
+    }
+    if (take('[')) {
+      return character_class();
+    }
+    if (take('\\')) {
+      return escape();
+    }
+    if (take('.')) {
+      return {};
+    }
+    if (take('^') || take('$')) {
+      return literal("");
+    }
+    // A quantifier binds to the last byte alone, so that byte is left for the next piece.
+    const auto plain = std::min(rest_.find_first_of("\\()[]{}|.^$?*+", 1), rest_.size());
+    return literal(take_bytes(std::max<std::size_t>(plain - 1, 1)));
+  }
+
+  Piece group(int depth) {
+    if (depth >= deepest_group) {
+      understood_ = false;
+      rest_ = {};
+      return {};
+    }
+    if (take('?')) {
+      const auto opening = take_bytes(std::min(rest_.find_first_of(":>)"), rest_.size()) + 1);
+      if (opening.ends_with(')')) {
+        understood_ = understood_ && rest_.find_first_of("?*+{") != 0;
+        return literal("");
+      }
+    }
+    auto piece = either(alternatives(depth + 1));
+    understood_ = take(')') && understood_;
+    return piece;
+  }
+
+  Piece character_class() {
+    take('^');
+    take(']');
+    while (!rest_.empty() && !take(']')) {
+      if (rest_.starts_with("[:")) {
+        skip_past(']');
+      } else {
+        take_bytes(rest_.front() == '\\' ? 2 : 1);
+      }
+    }
+    return {};
+  }
+
+  Piece escape() {
+    const auto escaped = take_bytes(1);
+    if (escaped.empty() || contains("bBAz", escaped)) {
+      return literal("");
+    }
+    if (!is_letter(escaped.front()) && !is_digit(escaped.front())) {
+      return literal(escaped);
+    }
+    // Others, such as \x41 and \Q, take more bytes.
+    understood_ = understood_ && contains("dDwWsSt", escaped);
+    return {};
+  }
+
+  std::string_view rest_;
+  bool understood_ = true;
+};
+
+}  // namespace
+
+std::vector<KeywordChoices> required_keywords(std::string_view pattern) {
+  Parser parser(pattern);
+  std::vector<KeywordChoices> branches;
+  for (auto& piece : parser.alternatives(0)) {
+    branches.push_back(best_first(std::move(piece)));
+  }
+  return parser.understood() ? branches : std::vector<KeywordChoices>(1);
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,48 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "knowledge/knowledge.hpp"
+#include "model/finding.hpp"
+#include "model/version_range.hpp"
+
+namespace rocmcheck {
+
+// Fixes that are computed from the facts, as for a live machine.
+ROCMCHECK_ENUM(Remedy, none, rocm_torch, torch_companions, rebuild, component, device_libs)
+
+// When signals and conditions mean a cause. It explains the line of a signal in `any`, or else of the first in `all`.
+// Its texts and commands take {name} and {name|fallback}, from the signals' captures and the facts.
+struct Diagnosis {
+  static constexpr std::string_view table = "diagnosis";
+  static constexpr std::string_view location = "logs/";
+
+  std::string id;
+  std::string cause;
+  Confidence confidence = Confidence::likely;
+  Strings all;
+  Strings any;
+  Strings none;
+  VersionRange torch;
+  VersionRange rocm;
+  int priority = 0;      // Of the diagnoses for one line, the highest counts.
+  bool general = false;  // Other machines print this too, so without a sign of AMD it is only possible.
+  bool symptom = false;  // Any other cause in the log comes before it.
+  Strings explains;      // Causes that follow from this one.
+  std::string subject;
+  std::string title;
+  std::string fix;
+  std::vector<Strings> commands;
+  Remedy remedy = Remedy::none;
+  Strings verify;
+  std::string example;  // What a log needs, beside its signals' own examples, to give this diagnosis.
+  ROCMCHECK_FIELDS(id, cause, confidence, all, any, none, torch, rocm, priority, general, symptom, explains, subject,
+                   title, fix, commands, remedy, verify, example)
+
+  Result<void> validate() const;
+  // Defined with the rules, since it runs them.
+  Strings test(const Knowledge& knowledge) const;
+};
+
+}  // namespace rocmcheck

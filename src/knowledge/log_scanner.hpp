@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "knowledge/signatures.hpp"
+
+namespace rocmcheck {
+
+// Reads a log as it arrives, in any of the forms that people have them, and keeps only the lines that signatures match.
+// Its memory does not grow with the log. The knowledge must outlive it.
+class LogScanner {
+ public:
+  LogScanner(const Knowledge& knowledge, std::string name);
+  LogScanner(std::span<const Signature> signatures, std::span<const Translation> translations, std::string name);
+
+  // False once the input has proved unreadable; finish() then says why.
+  bool feed(std::string_view bytes);
+  // Fails for an empty, binary or damaged log.
+  Result<Log> finish();
+
+ private:
+  class Reader;
+  std::shared_ptr<Reader> reader_;
+};
+
+// For the output of a command that is known to have failed. Output that cannot be read gives a log with no signals.
+Log scan_failed_output(const Knowledge& knowledge, const std::string& name, std::string_view output);
+
+}  // namespace rocmcheck

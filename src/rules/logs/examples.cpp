@@ -1,0 +1,109 @@
+#include "knowledge/causes.hpp"
+#include "knowledge/log_scanner.hpp"
+#include "rules/logs.hpp"
+#include "rules/logs/candidates.hpp"
+#include "rules/logs/conditions.hpp"
+#include "rules/logs/values.hpp"
+
+namespace rocmcheck {
+namespace {
+
+Result<void> check_names(const Knowledge& knowledge, const Diagnosis& diagnosis) {
+  for (const auto* list : {&diagnosis.all, &diagnosis.any, &diagnosis.none}) {
+    for (const auto& name : *list) {
+      if (knowledge.find<Signature>(name) == nullptr && find_log_condition(name) == nullptr) {
+        return fail(fmt::format("no signature or condition is called '{}'{}", name,
+                                suggestion(name, knowledge.ids<Signature>())));
+      }
+    }
+  }
+  return {};
+}
+
+Result<void> check_causes(const Knowledge& knowledge, const Diagnosis& diagnosis) {
+  auto causes = diagnosis.explains;
+  causes.push_back(diagnosis.cause);
+  const auto unknown = std::ranges::find_if(causes, [&](auto& id) { return knowledge.find<Cause>(id) == nullptr; });
+  return unknown == causes.end() ? Result<void>() : fail(unknown_id_message(knowledge, *unknown));
+}
+
+std::string first_example(const Signature& signature) {
+  const auto examples = signature_items(signature.match);
+  return examples.empty() ? "" : std::string(examples.front());
+}
+
+// A narrowing signature's example is a capture, so it goes into the place of that capture in its parent's example.
+std::string example_line(const Knowledge& knowledge, const Signature& signature) {
+  const auto narrows = signature.narrows.value_or("");
+  const auto parts = split_once(narrows, ".");
+  const auto* parent = parts ? knowledge.find<Signature>(parts->first) : nullptr;
+  if (!parts || parent == nullptr) {
+    return first_example(signature);
+  }
+  for (const auto line : signature_items(parent->match)) {
+    for (const auto& signal : scan_failed_output(knowledge, "example", line).signals) {
+      const auto capture = signal.values.find(std::string(parts->second));
+      if (signal.name == parent->id && capture != signal.values.end()) {
+        return replace_all(line, capture->second, first_example(signature));
+      }
+    }
+  }
+  return "";
+}
+
+std::string example_log(const Knowledge& knowledge, const Diagnosis& diagnosis) {
+  auto names = diagnosis.all;
+  if (!diagnosis.any.empty()) {
+    names.push_back(diagnosis.any.front());
+  }
+  const auto given = scan_failed_output(knowledge, "example", diagnosis.example).signals;
+  std::string text = diagnosis.example;
+  for (const auto& name : names) {
+    const auto* signature = knowledge.find<Signature>(name);
+    if (signature != nullptr && std::ranges::count(given, name, &Signal::name) == 0) {
+      text += "\n\n\n" + example_line(knowledge, *signature);
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+Strings Diagnosis::test(const Knowledge& knowledge) const {
+  if (const auto sound = check_names(knowledge, *this).and_then([&] { return check_causes(knowledge, *this); });
+      !sound) {
+    return {sound.error().message};
+  }
+  const auto text = example_log(knowledge, *this);
+  Facts facts{.logs = {scan_failed_output(knowledge, "example", text)}};
+  facts.logs.front().command_failed = false;
+  add_log_facts(facts);
+  const Scene scene({facts, knowledge});
+  const auto candidates = find_candidates(scene);
+  const auto own = std::ranges::find(candidates, this, &Candidate::diagnosis);
+  if (own == candidates.end()) {
+    const auto given = candidates.empty() ? "no diagnosis" : candidates.front().diagnosis->id;
+    return {fmt::format("its example gives {}: {}", given, replace_all(trim(text), "\n\n\n", " / "))};
+  }
+  const auto values = values_for(scene, *own);
+  const auto wording = join({subject, title, fix}, " ");
+  const auto sentences = fill_sentence(wording, values);
+  for (const auto piece : split(wording, '{')) {
+    const auto name = std::string(piece.substr(0, piece.find('}')));
+    if (contains(sentences, "<" + name + ">") && !values.contains(name)) {
+      return {fmt::format("its example gives no value for {{{}}}", name)};
+    }
+  }
+  return {};
+}
+
+Result<void> check_log_rules(const Knowledge& knowledge) {
+  for (const auto& diagnosis : knowledge.all<Diagnosis>()) {
+    if (const auto sound = check_names(knowledge, diagnosis); !sound) {
+      return fail(fmt::format("diagnosis '{}': {}", diagnosis.id, sound.error().message));
+    }
+  }
+  return {};
+}
+
+}  // namespace rocmcheck

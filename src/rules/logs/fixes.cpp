@@ -1,0 +1,125 @@
+#include "rules/logs/fixes.hpp"
+
+#include "rules/installer.hpp"
+#include "rules/logs/facts.hpp"
+#include "rules/logs/values.hpp"
+#include "rules/rebuild.hpp"
+#include "rules/torch_fix.hpp"
+
+namespace rocmcheck {
+namespace {
+
+std::optional<Origin> origin_of(const std::string& source) {
+  if (!is_plain_word(source)) {
+    return std::nullopt;
+  }
+  if (source.starts_with("git+")) {
+    const auto url = source.substr(std::string_view("git+").size());
+    const auto at = url.rfind('@');
+    const bool has_revision = at != std::string::npos && at > url.find('/', url.find("://") + 3);
+    return has_revision ? Origin{.url = url.substr(0, at), .vcs = "git", .revision = url.substr(at + 1)}
+                        : Origin{.url = url, .vcs = "git"};
+  }
+  const auto folder = source.substr(source.starts_with("file://") ? std::string_view("file://").size() : 0);
+  return Origin{.url = "file://" + folder, .folder = folder};
+}
+
+// What the pasted install command ends with, if that is a folder or a git address.
+std::optional<std::string> source_in_command(const Signals& signals) {
+  const auto command = signals.value("command").value_or("");
+  const auto words = split_any(command);
+  const bool is_source = !words.empty() && (words.back().starts_with('.') || words.back().starts_with("git+"));
+  return is_source ? std::optional<std::string>(words.back()) : std::nullopt;
+}
+
+Fix rebuild_remedy(const Scene& scene) {
+  const auto& facts = scene.context.facts;
+  const auto name = scene.package();
+  const auto sources = scene.signals.values("package_source");
+  const auto source = sources.empty() ? source_in_command(scene.signals).value_or("") : sources.back();
+  if (!name) {
+    const Strings arguments{"--force-reinstall", "--no-deps", "--no-cache-dir", "--no-build-isolation", source};
+    return is_plain_word(source) ? Fix{.commands = {install_command(facts, arguments)}} : Fix();
+  }
+  const auto* installed = find_package(facts.packages, *name);
+  auto package = installed != nullptr ? *installed : Package{.name = *name};
+  if (auto origin = origin_of(source)) {
+    package.origin = std::move(origin);
+  }
+  return rebuild_fix(scene.context, package);
+}
+
+Fix companions_remedy(const Context& context) {
+  const auto& torch = context.facts.torch;
+  auto arguments = installed_torch_index(context);
+  if (!torch || !arguments) {
+    return {};
+  }
+  // The index's resolver then picks the companions and the triton that go with this torch.
+  append(*arguments,
+         Strings{"--force-reinstall", "torch==" + torch->version.public_text(), "torchvision", "torchaudio"});
+  return {.commands = {install_command(context.facts, *arguments)}};
+}
+
+Fix component_remedy(const Scene& /*scene*/, const Component* component) {
+  if (component == nullptr) {
+    return {};
+  }
+  // A log rarely says where its ROCm came from.
+  const auto& packages = component->packages;
+  const Assignments sources{{"AMD's repository", packages.amd},
+                            {"Debian and Ubuntu", packages.debian},
+                            {"Fedora", packages.fedora},
+                            {"Arch", packages.arch},
+                            {"Spack", packages.spack}};
+  Strings names;
+  for (const auto& [source, package] : sources) {
+    if (!package.empty()) {
+      names.push_back(fmt::format("{} ({})", package, source));
+    }
+  }
+  return {.summary = names.empty() ? "" : fmt::format("Its package: {}.", join(names, ", "))};
+}
+
+Fix remedy_for(const Scene& scene, const Candidate& candidate) {
+  switch (candidate.diagnosis->remedy) {
+    case Remedy::rocm_torch:
+      return rocm_torch_fix(scene.context);
+    case Remedy::torch_companions:
+      return companions_remedy(scene.context);
+    case Remedy::rebuild:
+      return rebuild_remedy(scene);
+    case Remedy::component:
+      return component_remedy(scene, missing_component(scene, candidate.line));
+    case Remedy::device_libs:
+      return component_remedy(scene, component_of_cmake_package(scene.context.knowledge, "AMDDeviceLibs"));
+    case Remedy::none:
+      break;
+  }
+  return {};
+}
+
+}  // namespace
+
+Fix fix_for(const Scene& scene, const Candidate& candidate, const LogValues& values) {
+  const auto& diagnosis = *candidate.diagnosis;
+  const auto& facts = scene.context.facts;
+  const auto remedy = remedy_for(scene, candidate);
+  Fix fix{.summary = fill_sentence(diagnosis.fix, values), .verify = remedy.verify, .edit = remedy.edit};
+  // A remedy's own words matter where it has no command to speak for it.
+  if (remedy.commands.empty() && !remedy.summary.empty()) {
+    fix.summary += " " + remedy.summary;
+  }
+  for (const auto& words : diagnosis.commands) {
+    if (auto command = fill_command(facts, words, values)) {
+      fix.commands.emplace_back(std::move(*command));
+    }
+  }
+  append(fix.commands, remedy.commands);
+  if (auto verify = fill_command(facts, diagnosis.verify, values)) {
+    fix.verify = std::move(*verify);
+  }
+  return fix;
+}
+
+}  // namespace rocmcheck

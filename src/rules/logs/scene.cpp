@@ -1,0 +1,94 @@
+#include "rules/logs/scene.hpp"
+
+#include "formats/torch_version.hpp"
+#include "knowledge/gpus.hpp"
+#include "knowledge/packages.hpp"
+#include "model/package_name.hpp"
+#include "rules/logs/facts.hpp"
+
+namespace rocmcheck {
+
+Vendor Scene::vendor() const {
+  const auto& facts = context.facts;
+  const bool amd_at_work = signals.has("amd-at-work") || !facts.gpus.empty() || facts.has_rocm_torch() ||
+                           facts.targets.source == TargetSource::option;
+  const bool amd_named = signals.has("amd-mention") || (machine_was_probed(facts) && facts.rocm);
+  if (signals.has("nvidia-at-work") && !amd_at_work) {
+    return amd_named ? Vendor::unsure : Vendor::nvidia;
+  }
+  return amd_at_work || amd_named ? Vendor::amd : Vendor::assumed;
+}
+
+bool Scene::failed() const {
+  return signals.first(SignalRole::error) || signals.first(SignalRole::summary) ||
+         std::ranges::any_of(context.facts.logs, &Log::command_failed);
+}
+
+Strings Scene::gpus() const {
+  auto found = signals.values("gpu");
+  for (const auto& gpu : context.facts.gpus) {
+    if (gpu.arch && gpu.visible) {
+      add_once(found, *gpu.arch);
+    }
+  }
+  const auto& targets = context.facts.targets;
+  return found.empty() && targets.source == TargetSource::option ? processors_of(targets.archs) : found;
+}
+
+bool Scene::is_integrated(const std::string& gpu) const {
+  const auto* arch = context.knowledge.find<GpuArch>(gpu);
+  return arch != nullptr && arch->integrated;
+}
+
+std::optional<std::string> Scene::gpu_named_on(const Sighting& line) const {
+  for (const auto& gpu : gpus()) {
+    if (contains(line.signal->text, gpu)) {
+      return gpu;
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> Scene::variable(const std::string& name) const {
+  for (const auto& sighting : signals.capturing("variable")) {
+    if (sighting.value("variable") == name) {
+      return sighting.value("value");
+    }
+  }
+  return context.facts.variable(name);
+}
+
+std::optional<std::string> Scene::package() const {
+  if (const auto built = signals.values("package"); !built.empty() && is_package_name(built.back())) {
+    return normal_package_name(built.back());
+  }
+  // A traceback ends in the package that failed.
+  const auto modules = signals.values("module");
+  if (modules.empty() || !is_package_name(modules.back())) {
+    return std::nullopt;
+  }
+  const auto* profile = find_profile_by_module(context.knowledge, modules.back());
+  return profile != nullptr ? profile->id : normal_package_name(modules.back());
+}
+
+std::optional<TorchVariant> Scene::build_torch_variant() const {
+  const auto printed = Version::try_parse(signals.value("build_torch_version").value_or(""));
+  if (const auto variant = printed ? variant_of_label(printed->label()) : std::nullopt) {
+    return variant;
+  }
+  if (signals.has("torch-without-hip")) {
+    return TorchVariant::cpu;
+  }
+  const auto& torch = context.facts.torch;
+  return torch && !signals.has("isolated-build") ? std::optional(torch->variant) : std::nullopt;
+}
+
+std::optional<Version> Scene::rocm_version() const {
+  const auto& rocm = context.facts.rocm;
+  if (auto named = Version::try_parse(signals.value("rocm_version").value_or("")); named || !rocm) {
+    return named;
+  }
+  return rocm->hip_version ? rocm->hip_version : rocm->version;
+}
+
+}  // namespace rocmcheck

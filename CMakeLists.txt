@@ -1,4 +1,6 @@
 cmake_minimum_required(VERSION 3.20)
+# -O3 would take longer to build, for no gain here.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG" CACHE STRING "")
 project(rocmcheck VERSION 0.1.0 LANGUAGES CXX)
 
 option(ROCMCHECK_TESTS "Build the tests" OFF)
@@ -15,6 +17,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 include(cmake/Dependencies.cmake)
 include(cmake/Embed.cmake)
+include(cmake/Units.cmake)
 
 add_library(rocmcheck-warnings INTERFACE)
 # Designated initialisers leave members at their defaults on purpose.
@@ -23,10 +26,16 @@ target_compile_options(rocmcheck-warnings INTERFACE -Wall -Wextra -Wconversion -
 
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(device/[^/]*|main)\\.cpp$")
+# These have heavy headers or flags of their own.
+set(lone_pattern "/src/(cli/[a-z]+_command|cli/parse|formats/json|formats/toml|model/report|util/fmt_library|util/trace)\\.cpp$")
+set(lone_sources ${core_sources})
+list(FILTER lone_sources INCLUDE REGEX ${lone_pattern})
+list(FILTER core_sources EXCLUDE REGEX ${lone_pattern})
+rocmcheck_join_sources(core_sources ${PROJECT_SOURCE_DIR}/src)
 file(GLOB_RECURSE rule_files CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}/rules.d rules.d/*.toml)
 
 # An object library, because rule tables register themselves and an archive would drop them.
-add_library(rocmcheck-core OBJECT ${core_sources})
+add_library(rocmcheck-core OBJECT ${core_sources} ${lone_sources})
 rocmcheck_embed(rocmcheck-core built_in_rule_files ${PROJECT_SOURCE_DIR}/rules.d ${rule_files})
 target_include_directories(rocmcheck-core PUBLIC src)
 target_link_libraries(rocmcheck-core PUBLIC rocmcheck-dependencies rocmcheck-warnings)
@@ -38,10 +47,7 @@ set_source_files_properties(src/util/fmt_library.cpp src/util/trace.cpp PROPERTI
 add_executable(rocmcheck src/main.cpp)
 target_link_libraries(rocmcheck PRIVATE rocmcheck-core)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/device/CMakeLists.txt)
-  add_subdirectory(src/device)
-endif()
-
+add_subdirectory(src/device)
 install(TARGETS rocmcheck DESTINATION bin)
 
 if(ROCMCHECK_TESTS)

@@ -5,7 +5,9 @@ endif()
 
 # Other sources under tests/ are fixtures, fuzz targets and stand-in libraries.
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
-add_executable(rocmcheck-tests ${test_sources} main.cpp)
+list(FILTER test_sources EXCLUDE REGEX "/support/inputs\\.cpp$")
+rocmcheck_join_sources(test_sources ${CMAKE_CURRENT_SOURCE_DIR})
+add_executable(rocmcheck-tests ${test_sources} main.cpp support/inputs.cpp)
 target_include_directories(rocmcheck-tests PRIVATE .)
 target_include_directories(rocmcheck-tests SYSTEM PRIVATE ${CATCH_INCLUDE})
 target_link_libraries(rocmcheck-tests PRIVATE rocmcheck-core)
@@ -18,6 +20,4 @@ set_source_files_properties(support/inputs.cpp PROPERTIES COMPILE_DEFINITIONS RO
 add_dependencies(rocmcheck-tests rocmcheck)
 add_test(NAME rocmcheck-tests COMMAND rocmcheck-tests)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/device/CMakeLists.txt)
-  add_subdirectory(device)
-endif()
+add_subdirectory(device)

@@ -54,8 +54,8 @@ std::optional<Mismatch> stated_mismatch(const Torch& torch, const Requirement& r
   return Mismatch{Severity::error, what, will_not_load};
 }
 
-std::optional<Mismatch> version_mismatch(const Context& context, const Torch& torch, const Companion& companion,
-                                         Judgement& judgement) {
+std::optional<Mismatch> mismatched_version(const Context& context, const Torch& torch, const Companion& companion,
+                                           Judgement& judgement) {
   if (const auto requirement = stated_torch_requirement(find_package(context.facts.packages, companion.name))) {
     return stated_mismatch(torch, *requirement);
   }
@@ -101,7 +101,7 @@ void judge_companions(const Context& context, Judgement& judgement) {
   for (const auto& companion : torch->companions) {
     auto mismatch = variant_mismatch(context, *torch, companion);
     if (!mismatch) {
-      mismatch = version_mismatch(context, *torch, companion, judgement);
+      mismatch = mismatched_version(context, *torch, companion, judgement);
     }
     if (!mismatch) {
       continue;

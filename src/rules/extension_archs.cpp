@@ -13,8 +13,6 @@
 namespace rocmcheck {
 namespace {
 
-using Libraries = std::vector<const Binary*>;
-
 // libx_rocm64.so and libx_rocm70.so, or gfx90a/_C.so and gfx942/_C.so, are builds of one library, and one is loaded.
 std::string without_build_numbers(std::string_view path) {
   std::string stem;

@@ -10,8 +10,6 @@
 namespace rocmcheck {
 namespace {
 
-using Libraries = std::vector<const Binary*>;
-
 class PackageJudge {
  public:
   PackageJudge(const Context& context, const Package& package)

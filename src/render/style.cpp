@@ -57,9 +57,16 @@ std::string TextStyle::paragraph(std::string_view lead, std::string_view text) c
 std::string TextStyle::command(std::string_view lead, std::string_view line) const {
   constexpr std::size_t hanging = 2;
   const Wrapping wrapping{.width = width - 2, .line_break = " \\\n", .indent = display_width(lead) + hanging};
-  Strings words = quoted_words(printable(line));
-  for (auto& word : words) {
-    word = short_path(word);  // Only an unquoted word can match, and there the shell expands the ~.
+  Strings words;
+  for (const auto& quoted : quoted_words(printable(line))) {
+    const auto word = short_path(quoted);  // Only an unquoted word can match, and there the shell expands the ~.
+    const bool follows_option = !words.empty() && words.back().starts_with('-') && !contains(words.back(), " ");
+    if (follows_option && !word.starts_with('-') &&
+        wrapping.indent + words.back().size() + word.size() < wrapping.width) {
+      words.back() += " " + word;
+    } else {
+      words.push_back(word);
+    }
   }
   return wrap(lead, words, wrapping);
 }

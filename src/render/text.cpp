@@ -30,8 +30,8 @@ std::string render_title(const Finding& finding, const TextStyle& style) {
   return style.paint(colours.at(static_cast<std::size_t>(finding.severity)), label) + lines.substr(label.size());
 }
 
-std::string render_evidence(const Evidence& evidence, const TextStyle& style) {
-  auto place = style.short_path(evidence.source);
+std::string render_evidence(const Evidence& evidence, std::string_view source_above, const TextStyle& style) {
+  auto place = evidence.line && evidence.source == source_above ? "" : style.short_path(evidence.source);
   if (evidence.line) {
     place += fmt::format("{}{}", place.empty() ? "line " : ":", *evidence.line);
   }
@@ -43,7 +43,7 @@ std::string render_root(const Finding& finding, const TextStyle& style) {
   constexpr std::size_t most_evidence = 6;
   std::string text = render_title(finding, style);
   for (std::size_t i = 0; i < std::min(finding.evidence.size(), most_evidence); ++i) {
-    text += render_evidence(finding.evidence[i], style);
+    text += render_evidence(finding.evidence[i], i == 0 ? Path() : finding.evidence[i - 1].source, style);
   }
   if (finding.evidence.size() > most_evidence) {
     text += fmt::format("  and {} more, which --json lists\n", finding.evidence.size() - most_evidence);

@@ -25,7 +25,7 @@ Fix kernels_fix(const Context& context, const BlasKernels& blas, const std::stri
     return {"Let the library use the kernels that came with it.", {unset_command({*blas.variable})}};
   }
   if (sdk && sdk->libraries && is_inside(blas.library, *sdk->libraries)) {
-    return {"Install the kernels for this GPU.", {pip_sdk_command(facts, *sdk, "libraries,device-" + processor)}};
+    return {"Install the kernels for this GPU.", {pip_sdk_command(context, *sdk, "libraries,device-" + processor)}};
   }
   if (blas.component != "rocblas") {
     return {"Have torch use hipBLAS instead.",

@@ -124,10 +124,11 @@ Fix packages_fix(const Facts& facts, Components components) {
   return fix;
 }
 
-Fix fix_for_layout(const Facts& facts, const Components& components) {
+Fix fix_for_layout(const Context& context, const Components& components) {
+  const auto& facts = context.facts;
   const auto layout = facts.rocm ? facts.rocm->layout : RocmLayout::amd;
   if (facts.machine.pip_sdk && (layout == RocmLayout::pip || !facts.rocm)) {
-    return pip_devel_fix(facts, *facts.machine.pip_sdk);
+    return pip_devel_fix(context, *facts.machine.pip_sdk);
   }
   if (layout == RocmLayout::module) {
     return {fmt::format("Load a ROCm module that has {}, or ask the site to add it.", names_of(components)),
@@ -192,7 +193,7 @@ std::optional<std::string> distribution_sdk_command(const Context& context) {
 }
 
 Fix install_components_fix(const Context& context, const Strings& ids) {
-  return fix_for_layout(context.facts, components_of(context.knowledge, ids));
+  return fix_for_layout(context, components_of(context.knowledge, ids));
 }
 
 std::optional<Finding> missing_components(const Context& context, const Strings& ids, const std::string& needed_by) {
@@ -212,7 +213,7 @@ std::optional<Finding> missing_components(const Context& context, const Strings&
     return std::nullopt;
   }
   finding.title = fmt::format("{} needs {}, which this ROCm lacks", needed_by, names_of(missing));
-  finding.fix = fix_for_layout(context.facts, missing);
+  finding.fix = fix_for_layout(context, missing);
   return finding;
 }
 

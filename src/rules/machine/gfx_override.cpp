@@ -37,6 +37,8 @@ void offer_better_override(const Context& context, const Override& setting, Find
       fix->commands.insert(fix->commands.begin(), unset_command({setting.variable}));
     }
     finding.fix = std::move(*fix);
+    // As its subject, the processor makes it the cause of the findings that there is no code for that one.
+    finding.subject = runtime_processor(*setting.gpus.front());
   }
 }
 

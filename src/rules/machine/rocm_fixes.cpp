@@ -3,6 +3,7 @@
 #include "rules/installer.hpp"
 #include "rules/machine/devices.hpp"
 #include "rules/system_fixes.hpp"
+#include "rules/torch_fix.hpp"
 #include "util/shell.hpp"
 
 namespace rocmcheck {
@@ -97,19 +98,19 @@ std::string describe_release(const std::optional<Version>& version, const std::o
   return hip_version ? "HIP " + hip_version->text() : "a ROCm of unknown version";
 }
 
-std::string pip_sdk_command(const Facts& facts, const PipSdk& sdk, const std::string& extras) {
-  const bool is_nightly = sdk.version && sdk.version->is_prerelease();
-  const auto* stable = sdk.version >= Version{10} ? "https://stable.repo.amd.com/rocm/whl-next/"
-                                                  : "https://repo.amd.com/rocm/whl-multi-arch/";
-  return install_command(facts, {"--index-url", is_nightly ? "https://rocm.nightlies.amd.com/whl-multi-arch/" : stable,
-                                 fmt::format("rocm[{}]{}", extras, sdk.version ? "==" + sdk.version->text() : "")});
+std::string pip_sdk_command(const Context& context, const PipSdk& sdk, const std::string& extras) {
+  Strings arguments{fmt::format("rocm[{}]{}", extras, sdk.version ? "==" + sdk.version->text() : "")};
+  const Strings amd_index{"--index-url", context.knowledge.find<WheelIndex>("amd")->url};
+  append(arguments, installed_torch_index(context).value_or(amd_index));
+  return install_command(context.facts, arguments);
 }
 
-Fix pip_devel_fix(const Facts& facts, const PipSdk& sdk) {
+Fix pip_devel_fix(const Context& context, const PipSdk& sdk) {
+  const auto& facts = context.facts;
   Fix fix{"Point the build at the ROCm SDK's whole tree."};
   if (sdk.devel_state == DevelState::absent) {
     fix.summary = "Install and unpack the ROCm SDK's headers, and point the build at them.";
-    fix.commands.emplace_back(pip_sdk_command(facts, sdk, "libraries,devel"));
+    fix.commands.emplace_back(pip_sdk_command(context, sdk, "libraries,devel"));
   } else if (sdk.devel_state == DevelState::packed) {
     fix.summary = "Unpack the ROCm SDK's headers, and point the build at them.";
   }
@@ -136,7 +137,7 @@ Fix provide_rocm_fix(const Context& context) {
   const auto& facts = context.facts;
   Fix fix;
   if (const auto& sdk = facts.machine.pip_sdk) {
-    fix = pip_devel_fix(facts, *sdk);
+    fix = pip_devel_fix(context, *sdk);
   } else if (!facts.machine.rocm_modules.empty()) {
     fix = {"Load a ROCm module.", {shell_command({"module", "load", best_module(facts)})}};
   } else if (const auto* install = best_install(facts)) {

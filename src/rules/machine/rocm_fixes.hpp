@@ -10,9 +10,9 @@ namespace rocmcheck {
 std::string describe_release(const std::optional<Version>& version, const std::optional<Version>& hip_version);
 
 // Installs the rocm-sdk wheels of the same release with these extras: "devel,libraries".
-std::string pip_sdk_command(const Facts& facts, const PipSdk& sdk, const std::string& extras);
+std::string pip_sdk_command(const Context& context, const PipSdk& sdk, const std::string& extras);
 // Gets the wheels' whole tree unpacked, and points the build at it.
-Fix pip_devel_fix(const Facts& facts, const PipSdk& sdk);
+Fix pip_devel_fix(const Context& context, const PipSdk& sdk);
 
 // The distribution's own compiler and headers. Nothing where it packages none.
 std::optional<std::string> distribution_sdk_command(const Context& context);

@@ -92,7 +92,7 @@ void judge_pip_sdk(const Context& context, const PipSdk& sdk, Judgement& judgeme
                   .title = states.at(static_cast<std::size_t>(sdk.devel_state)),
                   .detail = "torch works as it is. Building an extension needs the headers of hipBLAS and others.",
                   .evidence = {{facts.rocm->path, std::nullopt, "no include/hipblas"}},
-                  .fix = pip_devel_fix(facts, sdk)};
+                  .fix = pip_devel_fix(context, sdk)};
   if (!compiling.empty()) {
     finding.detail =
         join_in_prose(compiling) + " will need the headers of hipBLAS and others, to compile on first use.";

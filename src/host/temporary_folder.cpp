@@ -25,6 +25,10 @@ Result<TemporaryFolder> TemporaryFolder::create() {
   return fail("cannot make a temporary folder in " + host_error("/tmp", errno).value().message + "; set TMPDIR");
 }
 
+bool TemporaryFolder::add_link(const std::string& name, const std::string& target) const {
+  return ::symlink(target.c_str(), join_path(path_, name).c_str()) == 0;
+}
+
 TemporaryFolder::~TemporaryFolder() {
   const auto remove_entry = [](const char* path, const struct stat* /*status*/, int /*type*/, FTW* /*place*/) {
     std::remove(path);

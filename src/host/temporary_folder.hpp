@@ -17,6 +17,8 @@ class TemporaryFolder {
   ~TemporaryFolder();
 
   const std::string& path() const { return path_; }
+  // Whether the symlink could be made. Removing the folder leaves its target alone.
+  bool add_link(const std::string& name, const std::string& target) const;
 
  private:
   explicit TemporaryFolder(std::string path) : path_(std::move(path)) {}

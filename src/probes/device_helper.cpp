@@ -5,14 +5,19 @@
 namespace rocmcheck {
 namespace {
 
-constexpr std::size_t kept_lines = 20;
-constexpr std::size_t kept_line_length = 500;
+constexpr std::size_t lines_kept_at_each_end = 100;
+constexpr std::size_t kept_line_length = 1000;
 
-std::vector<Text> last_lines(std::string_view messages) {
+// A compiler's first error is near the start, and Python's and a crash's last words are at the end.
+std::vector<Text> excerpt_of(std::string_view messages) {
   const auto lines = split_any(messages, "\r\n");
   std::vector<Text> kept;
-  for (std::size_t i = lines.size() - std::min(lines.size(), kept_lines); i < lines.size(); ++i) {
-    kept.emplace_back(without_credentials(lines[i]).substr(0, kept_line_length));
+  for (std::size_t i = 0; i < lines.size(); ++i) {
+    if (i < lines_kept_at_each_end || lines.size() - i <= lines_kept_at_each_end) {
+      kept.emplace_back(without_credentials(lines[i]).substr(0, kept_line_length));
+    } else if (i == lines_kept_at_each_end) {
+      kept.emplace_back("[...]");
+    }
   }
   return kept;
 }
@@ -37,10 +42,9 @@ void add_details(ChildFailure& failure, const std::vector<HelperRecord>& records
       if (const auto code = record.signed_number("code").value_or(0); code != 0) {
         failure.code = static_cast<int>(code);
       }
-    } else if (const auto difference = record.text("difference")) {
-      failure.wrong_results.emplace_back(record.text("name").value_or("") + ": " + *difference);
     }
   }
+  failure.wrong_results = wrong_results_in(records);
 }
 
 // Starts the answer: its time, and its failure if the program could not be started.
@@ -72,6 +76,16 @@ Result<std::string> find_device_helper(const Host& host) {
   return fail(fmt::format("rocmcheck is installed without its helper: neither {} nor {} is there", beside, installed));
 }
 
+std::vector<Text> wrong_results_in(const std::vector<HelperRecord>& records) {
+  std::vector<Text> wrong;
+  for (const auto& record : records) {
+    if (const auto difference = record.text("difference")) {
+      wrong.emplace_back(record.text("name").value_or("") + ": " + *difference);
+    }
+  }
+  return wrong;
+}
+
 ChildAnswer ask_for_records(const Host& host, const ProcessRequest& request) {
   ChildAnswer answer;
   auto result = run_timed(host, request, answer);
@@ -87,7 +101,7 @@ ChildAnswer ask_for_records(const Host& host, const ProcessRequest& request) {
     failure.step.reset();
   }
   if (!is_complete || !failure.wrong_results.empty()) {
-    failure.output = last_lines(answer.messages);
+    failure.output = excerpt_of(answer.messages);
     answer.failure = std::move(failure);
   }
   return answer;
@@ -99,7 +113,7 @@ ChildAnswer run_tool(const Host& host, const ProcessRequest& request) {
     answer.messages = result->output + result->errors;
     if (!result->succeeded()) {
       answer.failure = how_it_ended(*result, request);
-      answer.failure->output = last_lines(answer.messages);
+      answer.failure->output = excerpt_of(answer.messages);
     }
   }
   return answer;

@@ -17,6 +17,9 @@ struct ChildAnswer {
   double seconds = 0;
 };
 
+// "NAME: DIFFERENCE" for each `check` record that has one.
+std::vector<Text> wrong_results_in(const std::vector<HelperRecord>& records);
+
 // For a program that answers in records. Anything but a final `done` with no wrong result is a failure.
 ChildAnswer ask_for_records(const Host& host, const ProcessRequest& request);
 // For any other program. Anything but exit status 0 is a failure.

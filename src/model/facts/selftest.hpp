@@ -12,8 +12,8 @@ namespace rocmcheck {
 ROCMCHECK_ENUM(StageName, compile, load, run, torch)
 ROCMCHECK_ENUM(StageStatus, not_run, passed, failed)
 // What a stage lacked, when that is why it failed or was not run.
-ROCMCHECK_ENUM(StageObstacle, compile_only, target, compiler, runtime, device, code, torch, rocm_torch, torch_headers,
-               interpreter)
+ROCMCHECK_ENUM(StageObstacle, compile_only, target, compiler, hipcc, runtime, device, target_device, listed_device,
+               code, torch, rocm_torch, torch_headers, interpreter)
 
 // How a child process went wrong. Any of these can come together.
 struct ChildFailure {
@@ -25,9 +25,10 @@ struct ChildFailure {
   std::optional<Text> signal;                      // "SIGABRT"
   std::optional<std::int64_t> time_limit_seconds;  // Set if it was stopped there.
   std::vector<Text> wrong_results;
-  std::vector<Text> output;  // The last lines that it printed.
+  std::vector<Text> output;  // What it printed: of much, the start and the end.
   ROCMCHECK_FIELDS(step, call, code, message, exit_status, signal, time_limit_seconds, wrong_results, output)
 
+  bool ended_early() const { return message || exit_status || signal || time_limit_seconds; }
   // "crashed with SIGSEGV in rsmi_init"
   std::string summary() const;
 };
@@ -54,9 +55,8 @@ struct Stage {
   std::size_t checks = 0;  // Results that were compared with the CPU's.
   std::optional<ScatterBandwidth> bandwidth;
   std::optional<ChildFailure> failure;
-  std::optional<std::size_t> log;  // A failure's output, as an index into facts.logs.
   ROCMCHECK_FIELDS(name, device, status, seconds, target, tool, torch_headers, obstacle, code_object_version, checks,
-                   bandwidth, failure, log)
+                   bandwidth, failure)
 };
 
 // A GPU as the HIP runtime lists it.
@@ -88,6 +88,11 @@ struct Selftest {
   std::vector<HipDevice> devices;
   std::vector<Stage> stages;
   ROCMCHECK_FIELDS(compile_only, chosen_device, elements, runtime, devices, stages)
+
+  const HipDevice* device(std::optional<std::uint32_t> index) const;
 };
+
+// "there is no hipcc"
+std::string describe_obstacle(StageObstacle obstacle);
 
 }  // namespace rocmcheck

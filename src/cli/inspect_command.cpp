@@ -3,6 +3,7 @@
 #include "cli/survey.hpp"
 #include "probes/inspection.hpp"
 #include "probes/loading.hpp"
+#include "probes/machine.hpp"
 #include "render/inspection.hpp"
 #include "rules/inspection.hpp"
 
@@ -47,6 +48,9 @@ Result<Facts> inspected_facts(const Session& session) {
   auto facts = session.settings.python || session.settings.rocm ? environment_facts(session) : requested_facts(session);
   if (!facts) {
     return facts;
+  }
+  if (facts->targets.archs.empty() && facts->observed.gpus == Presence::not_probed) {
+    probe_default_targets(session.host, session.knowledge, *facts);
   }
   const auto depth = session.arguments.has("--verify") ? ReadDepth::everything : ReadDepth::headers;
   if (const auto read = probe_inspection(session.host, paths, depth, *facts); !read) {

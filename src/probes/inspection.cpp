@@ -75,30 +75,9 @@ class Inspector {
                                                      : why_unsupported(magic).value_or(otherwise)));
   }
 
-  // Wheels unpack into one folder, so a split library's archives may come in another wheel.
-  Result<void> link_packed_libraries() {
-    for (const auto& [index, member_name] : packed_split_libraries_) {
-      Binary& library = facts_->binaries[index];
-      std::vector<KpackIndex> archives;
-      for (const auto& [archive_name, archive] : packed_kpack_archives_) {
-        if (is_on_search_path(archive_name, parent_path(member_name), library)) {
-          archives.push_back(archive);
-        }
-      }
-      if (const auto linked = link_kpack_archives(library, archives); !linked) {
-        return fail_at(library.path, linked);
-      }
-    }
-    return {};
-  }
+  Result<void> finish() { return packed_kpacks_.link(facts_->binaries); }
 
  private:
-  static bool is_on_search_path(std::string_view archive, const std::string& folder, const Binary& library) {
-    return library.kpack && std::ranges::any_of(library.kpack->search_paths, [&](const Path& search_path) {
-             return matches_glob(archive, normal_path(join_path(folder, kpack_search_glob(search_path))));
-           });
-  }
-
   std::size_t add_input(const std::string& path, InputKind kind) {
     inputs_->push_back({.path = path, .kind = kind});
     return inputs_->size() - 1;
@@ -140,7 +119,7 @@ class Inspector {
     if (is_binary(magic)) {
       return read_binary_item(item);
     }
-    if (is_named_like_wheel(item.path) && item.nesting == 0) {
+    if (is_named_like_wheel(item.path) && !contains(item.path, ".whl/")) {
       return read_found_wheel(item);
     }
     if (is_archive(magic)) {
@@ -162,7 +141,7 @@ class Inspector {
       // Half a wheel is not judged. Its folder records the damage.
       const auto& found = inputs_->back().binaries;
       facts_->binaries.resize(found.empty() ? facts_->binaries.size() : found.front());
-      std::erase_if(packed_split_libraries_, [&](const auto& entry) { return entry.first >= facts_->binaries.size(); });
+
       inputs_->pop_back();
     }
     return read;
@@ -216,7 +195,10 @@ class Inspector {
     MemberSource source(archive);
     const Item item{outer.path + "/" + member.name, &source, outer.input, outer.nesting + 1, normal_path(member.name)};
     const std::size_t known = facts_->binaries.size();
-    if (auto read = read_found(item); !read || facts_->binaries.size() == known) {
+    auto read = read_found(item);
+    // Only the start of a large member that is no binary is decompressed.
+    const bool is_cheap = member.size <= binary_limits::mebibyte || facts_->binaries.size() != known;
+    if (!read || !(is_cheap || depth_ == ReadDepth::everything)) {
       return read;
     }
     const auto verified = archive.finish_member();
@@ -235,11 +217,8 @@ class Inspector {
       if (auto linked = link_installed_kpack_archives(*host_, binary); !linked) {
         return linked;
       }
-    } else if (binary.kpack) {
-      packed_split_libraries_.emplace_back(facts_->binaries.size(), item.member_name);
-    } else if (auto& index = contents->kpack_index) {
-      index->path = item.path;
-      packed_kpack_archives_.emplace_back(item.member_name, std::move(*index));
+    } else {
+      packed_kpacks_.add(item.member_name, binary, std::move(contents->kpack_index));
     }
     (*inputs_)[item.input].binaries.push_back(facts_->binaries.size());
     facts_->binaries.push_back(std::move(binary));
@@ -253,8 +232,7 @@ class Inspector {
   std::optional<std::size_t> single_files_;
   std::uint64_t members_ = 0;
   std::uint64_t unpacked_ = 0;
-  std::vector<std::pair<std::size_t, std::string>> packed_split_libraries_;
-  std::vector<std::pair<std::string, KpackIndex>> packed_kpack_archives_;
+  PackedKpacks packed_kpacks_;
 };
 
 }  // namespace
@@ -267,7 +245,7 @@ Result<void> probe_inspection(const Host& host, const Strings& paths, ReadDepth 
     }
   }
   facts.observed.binaries = facts.binaries.empty() ? Presence::absent : Presence::present;
-  return inspector.link_packed_libraries();
+  return inspector.finish();
 }
 
 }  // namespace rocmcheck

@@ -39,6 +39,17 @@ Result<KpackIndex> read_archive(File file) {
   return index;
 }
 
+Result<void> link_or_name_failure(Binary& library, const std::vector<KpackIndex>& archives) {
+  const auto linked = link_kpack_archives(library, archives);
+  return linked ? linked : fail(fmt::format("{}: {}", library.path, linked.error().message));
+}
+
+bool is_on_search_path(std::string_view archive, std::string_view folder, const KpackReference& reference) {
+  return std::ranges::any_of(reference.search_paths, [&](const Path& search_path) {
+    return matches_glob(archive, normal_path(join_path(folder, kpack_search_glob(search_path))));
+  });
+}
+
 }  // namespace
 
 Result<void> link_installed_kpack_archives(const Host& host, Binary& library) {
@@ -58,8 +69,35 @@ Result<void> link_installed_kpack_archives(const Host& host, Binary& library) {
     index->path = path;
     archives.push_back(std::move(*index));
   }
-  const auto linked = link_kpack_archives(library, archives);
-  return linked ? linked : fail(fmt::format("{}: {}", std::string_view(library.path), linked.error().message));
+  return link_or_name_failure(library, archives);
+}
+
+void PackedKpacks::add(const std::string& member_name, const Binary& binary, std::optional<KpackIndex> index) {
+  if (binary.kpack) {
+    library_folders_[binary.path] = parent_path(member_name);
+  } else if (index) {
+    index->path = binary.path;
+    archives_.emplace_back(member_name, std::move(*index));
+  }
+}
+
+Result<void> PackedKpacks::link(std::vector<Binary>& binaries) const {
+  for (auto& library : binaries) {
+    const auto folder = library_folders_.find(library.path);
+    if (!library.kpack || folder == library_folders_.end()) {
+      continue;
+    }
+    std::vector<KpackIndex> archives;
+    for (const auto& [member_name, archive] : archives_) {
+      if (is_on_search_path(member_name, folder->second, *library.kpack)) {
+        archives.push_back(archive);
+      }
+    }
+    if (auto linked = link_or_name_failure(library, archives); !linked) {
+      return linked;
+    }
+  }
+  return {};
 }
 
 }  // namespace rocmcheck

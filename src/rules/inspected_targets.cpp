@@ -45,7 +45,7 @@ BinaryList lacking(const Context& context, const JudgedInput& input, const Targe
   return found;
 }
 
-Fix choose_fix(const Facts& facts, const JudgedInput& input, const BinaryList& concerned, bool is_partial) {
+Fix fix_for_lacking_code(const Facts& facts, const JudgedInput& input, const BinaryList& concerned, bool is_partial) {
   if (std::ranges::all_of(concerned, [](const Binary* binary) { return binary->kpack.has_value(); })) {
     return {.summary = "It is a split library: install the device package for each target, or name its wheel here too.",
             .verify = input.verify_command(facts)};
@@ -78,7 +78,7 @@ void judge_inspected_targets(const Context& context, const JudgedInput& input, J
   finding.subject = input.subject_for(concerned);
   finding.title = fmt::format("{} lacks {}GPU code for {}", input.name_for(concerned), is_partial ? "some of its " : "",
                               join_in_prose(missing));
-  finding.fix = choose_fix(context.facts, input, concerned, is_partial);
+  finding.fix = fix_for_lacking_code(context.facts, input, concerned, is_partial);
   judgement.add(std::move(finding));
 }
 

@@ -16,10 +16,10 @@ bool is_gate(const Facts& facts) {
 // Its wheels are judged each on its own.
 bool only_holds_wheels(const Inspection& inspection, const JudgedInput& input) {
   const auto is_wheel_inside = [&](const InspectedInput& other) {
-    return other.kind == InputKind::archive && other.path.starts_with(input.source->path);
+    return other.kind == InputKind::archive && other.path != input.source->path &&
+           other.path.starts_with(input.source->path);
   };
-  return input.source->kind == InputKind::folder && input.all.empty() &&
-         std::ranges::any_of(inspection.inputs, is_wheel_inside);
+  return input.all.empty() && std::ranges::any_of(inspection.inputs, is_wheel_inside);
 }
 
 Finding no_hip_code(const Facts& facts, const JudgedInput& input) {

@@ -4,6 +4,7 @@
 
 #include "rules/installer.hpp"
 #include "rules/rebuild.hpp"
+#include "rules/requirements.hpp"
 #include "rules/torch_fix.hpp"
 #include "util/paths.hpp"
 
@@ -12,52 +13,47 @@ namespace {
 
 // libx_rocm64.so and libx_rocm70.so give the same: the package picks one of them as it starts.
 std::string without_rocm_release(std::string_view path) {
-  const auto parts = split_once(file_name(path), "rocm");
-  if (!parts) {
-    return std::string(path);
-  }
-  const auto rest = parts->second.substr(std::min(parts->second.find_first_not_of("0123456789"), parts->second.size()));
-  return join_path(parent_path(path), fmt::format("{}rocm{}", parts->first, rest));
+  const auto name = file_name(path);
+  return join_path(parent_path(path), replace_all(name, fmt::format("rocm{}", rocm_release_in_name(name)), "rocm"));
 }
 
-// Less is better. A library that brings no more of ROCm than torch has is built for torch's release.
-auto misfit(const LibraryLoad& load) {
-  return std::tuple(load.missing_libraries.size(), load.missing_versions.size(), load.missing_symbol_count,
-                    load.rocm_libraries.size());
+// Less is better: first the one that is named after torch's release, then the one that is nearest to loading.
+auto misfit(const Facts& facts, const LibraryLoad& load) {
+  const auto release = facts.torch ? facts.torch->rocm_version : std::nullopt;
+  const bool is_for_torch =
+      release && rocm_release_in_name(load.path) == fmt::format("{}{}", release->part(0), release->part(1));
+  return std::tuple(!is_for_torch, load.missing_libraries.size(), load.missing_versions.size(),
+                    load.missing_symbol_count, load.rocm_libraries.size());
 }
 
-void keep_best_alternatives(std::vector<const LibraryLoad*>& loads) {
+void keep_best_alternatives(const Facts& facts, std::vector<const LibraryLoad*>& loads) {
   std::map<std::string, const LibraryLoad*> best;
   for (const auto* load : loads) {
     auto& chosen = best.try_emplace(without_rocm_release(load->path), load).first->second;
-    chosen = misfit(*load) <= misfit(*chosen) ? load : chosen;
+    chosen = misfit(facts, *load) < misfit(facts, *chosen) ? load : chosen;
   }
   std::erase_if(loads, [&](const LibraryLoad* load) { return best.at(without_rocm_release(load->path)) != load; });
 }
 
-const Binary* find_binary(const Facts& facts, const Path& path) {
-  const auto found = std::ranges::find(facts.binaries, path, &Binary::path);
-  return found == facts.binaries.end() ? nullptr : &*found;
-}
-
 // A package with code for NVIDIA too loads its HIP library only beside a ROCm torch.
 bool uses_another_backend(const Facts& facts, const Package* package) {
-  const auto is_cuda = [&](const Path& path) {
-    const Binary* binary = find_binary(facts, path);
-    return binary != nullptr && binary->kind == BinaryKind::cuda;
-  };
-  return package != nullptr && !facts.has_rocm_torch() && std::ranges::any_of(package->libraries, is_cuda);
+  const auto is_cuda = [](const Binary* library) { return library->kind == BinaryKind::cuda; };
+  return package != nullptr && !facts.has_rocm_torch() && std::ranges::any_of(libraries_of(facts, *package), is_cuda);
 }
 
 LoadOwner owner_of(const Facts& facts, const LibraryLoad& load) {
   LoadOwner owner{.subject = load.package.value_or(std::string(file_name(load.path)))};
   owner.package = load.package ? find_package(facts.packages, *load.package) : nullptr;
-  const bool has_version = owner.package != nullptr && owner.package->version;
-  owner.name = has_version ? owner.subject + " " + owner.package->version.value_or(Version()).text() : owner.subject;
+  owner.name = owner.package != nullptr ? name_and_version(*owner.package) : owner.subject;
   return owner;
 }
 
 }  // namespace
+
+std::string_view rocm_release_in_name(std::string_view path) {
+  const auto parts = split_once(file_name(path), "rocm");
+  return parts ? parts->second.substr(0, parts->second.find_first_not_of("0123456789")) : std::string_view();
+}
 
 std::vector<LoadOwner> load_owners(const Context& context) {
   const Facts& facts = context.facts;
@@ -79,7 +75,7 @@ std::vector<LoadOwner> load_owners(const Context& context) {
   }
   std::erase_if(owners, [&](const LoadOwner& owner) { return uses_another_backend(facts, owner.package); });
   for (auto& owner : owners) {
-    keep_best_alternatives(owner.loads);
+    keep_best_alternatives(facts, owner.loads);
   }
   return owners;
 }

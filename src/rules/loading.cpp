@@ -4,6 +4,7 @@
 #include "rules/missing_libraries.hpp"
 #include "rules/missing_symbols.hpp"
 #include "rules/mixed_runtimes.hpp"
+#include "rules/requirements.hpp"
 #include "rules/system_libraries.hpp"
 
 namespace rocmcheck {
@@ -38,8 +39,8 @@ std::optional<Runtime> runtime_for(const Context& context, const LoadOwner& owne
   return environment_runtime(context.facts);
 }
 
-void judge_code_forms(const Context& context, const LoadOwner& owner, Judgement& judgement) {
-  const auto binaries = loaded_hip_binaries(context.facts, owner);
+void judge_code_forms(const Context& context, const LoadOwner& owner, const std::vector<const Binary*>& binaries,
+                      Judgement& judgement) {
   const auto runtime = binaries.empty() ? std::nullopt : runtime_for(context, owner);
   if (!runtime) {
     return;
@@ -55,9 +56,28 @@ void judge_code_forms(const Context& context, const LoadOwner& owner, Judgement&
   }
 }
 
+// Where loading could not be worked out, the version files still tell the runtime.
+void judge_unloaded_package(const Context& context, const Package& package, Judgement& judgement) {
+  const auto& loading = context.facts.loading;
+  const auto is_its_own = [&](const LibraryLoad& load) { return load.package == package.name; };
+  if (package.libraries.empty() || package.name == "torch" ||
+      (loading && std::ranges::any_of(loading->extensions, is_its_own))) {
+    return;
+  }
+  auto binaries = libraries_of(context.facts, package);
+  std::erase_if(binaries, [](const Binary* binary) {
+    return binary->kind != BinaryKind::hip || !rocm_release_in_name(binary->path).empty();
+  });
+  judge_code_forms(context, {.subject = package.name, .name = name_and_version(package), .package = &package}, binaries,
+                   judgement);
+}
+
 }  // namespace
 
 void judge_loading(const Context& context, Judgement& judgement) {
+  for (const auto& package : context.facts.packages) {
+    judge_unloaded_package(context, package, judgement);
+  }
   for (const auto& owner : load_owners(context)) {
     judge_missing_libraries(context, owner, judgement);
     judge_missing_versions(context, owner, judgement);
@@ -66,7 +86,7 @@ void judge_loading(const Context& context, Judgement& judgement) {
     judge_mixed_runtimes(context, owner, judgement);
     // `inspect` judges the forms of all that it read, loadable or not.
     if (!context.facts.inspection) {
-      judge_code_forms(context, owner, judgement);
+      judge_code_forms(context, owner, loaded_hip_binaries(context.facts, owner), judgement);
     }
   }
 }

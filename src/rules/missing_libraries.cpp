@@ -1,8 +1,10 @@
 #include "rules/missing_libraries.hpp"
 
+#include "knowledge/components.hpp"
 #include "knowledge/libraries.hpp"
 #include "rules/installer.hpp"
 #include "rules/mixed_runtimes.hpp"
+#include "rules/system_fixes.hpp"
 #include "util/paths.hpp"
 
 namespace rocmcheck {
@@ -35,7 +37,18 @@ Fix add_to_library_path(const Facts& facts, const Missing& missing) {
           .verify = verify_command(facts)};
 }
 
-Fix choose_fix(const Context& context, const LoadOwner& owner, const Missing& missing) {
+// The parts of ROCm that the missing libraries belong to.
+Strings rocm_components(const Context& context, const Missing& missing) {
+  Strings ids;
+  for (const auto* library : missing) {
+    if (const auto* component = library->elsewhere ? nullptr : component_of_library(context.knowledge, library->name)) {
+      add_once(ids, component->id);
+    }
+  }
+  return ids;
+}
+
+Fix fix_for_missing_libraries(const Context& context, const LoadOwner& owner, const Missing& missing) {
   const auto is_elsewhere = [](const MissingLibrary* library) { return library->elsewhere.has_value(); };
   // Putting the other release's runtime on the path would load two of them.
   const auto is_of_other_release = [&](const MissingLibrary* library) {
@@ -56,6 +69,12 @@ Fix choose_fix(const Context& context, const LoadOwner& owner, const Missing& mi
   }
   if (std::ranges::all_of(missing, is_elsewhere)) {
     return add_to_library_path(context.facts, missing);
+  }
+  if (const Strings ids = rocm_components(context, missing);
+      !ids.empty() && std::ranges::none_of(missing, is_of_torch)) {
+    Fix fix = context.facts.rocm ? install_components_fix(context, ids) : provide_rocm_fix(context);
+    fix.verify = verify_command(context.facts);
+    return fix;
   }
   if (std::ranges::any_of(missing, is_of_torch)) {
     return replace_owner(context, owner, "It was built against another torch. Build it again here.");
@@ -101,7 +120,7 @@ void judge_missing_libraries(const Context& context, const LoadOwner& owner, Jud
   }
   // Code that rocmcheck does not run may load a copy that is there.
   finding.confidence = first.elsewhere && !owner.is_torch ? Confidence::likely : Confidence::certain;
-  finding.fix = choose_fix(context, owner, missing);
+  finding.fix = fix_for_missing_libraries(context, owner, missing);
   judgement.add(std::move(finding));
 }
 

@@ -33,7 +33,7 @@ std::string shortened(std::string_view name) {
                      "std::__cxx11::string");
 }
 
-void add_evidence(const Symbols& symbols, Finding& finding) {
+void add_symbol_evidence(const Symbols& symbols, Finding& finding) {
   Strings described;
   for (const auto* symbol : symbols) {
     if (includes(described, symbol->name)) {
@@ -69,7 +69,7 @@ Finding built_for_another_torch(const Context& context, const LoadOwner& owner, 
         {.text = fmt::format("it has _GLIBCXX_USE_CXX11_ABI={:d}, and torch has _GLIBCXX_USE_CXX11_ABI={:d}", *own_abi,
                              *torch_abi)});
   }
-  add_evidence(symbols, finding);
+  add_symbol_evidence(symbols, finding);
   const auto is_of_gpu_part = [](const MissingSymbol* symbol) {
     return contains(symbol->name, "3hip") || contains(symbol->name, "4cuda");
   };
@@ -89,7 +89,7 @@ Finding lacks_symbol(const Context& context, const LoadOwner& owner, const Symbo
       context, owner, "library-symbol-missing",
       has_provider ? fmt::format("needs {}, which {} lacks", name, file_name(first.expected_in.value_or("")))
                    : fmt::format("needs {}, which none of its libraries has", name));
-  add_evidence(symbols, finding);
+  add_symbol_evidence(symbols, finding);
   finding.fix = fix_for_other_library(context, owner, first.expected_in.value_or(""));
   if (first.is_unlinked) {
     finding.fix.summary =

@@ -58,8 +58,8 @@ Evidence evidence_of(const LoadedRocmLibrary& library) {
                               by_variable ? " through LD_LIBRARY_PATH" : "")};
 }
 
-Fix choose_fix(const Context& context, const LoadOwner& owner, const LoadedRocmLibrary& runtime,
-               const LoadedRocmLibrary& other) {
+Fix fix_for_mixture(const Context& context, const LoadOwner& owner, const LoadedRocmLibrary& runtime,
+                    const LoadedRocmLibrary& other) {
   if (other.hip_version) {
     return replace_owner(context, owner,
                          fmt::format("Build it again with {}, which torch runs on, or install a torch for {}.",
@@ -102,7 +102,7 @@ void judge_mixed_runtimes(const Context& context, const LoadOwner& owner, Judgem
     finding.confidence = Confidence::likely;
     finding.evidence = {evidence_of(*runtime), evidence_of(other)};
     finding.detail = "The releases' structures differ, so it may crash, hang or find no GPU.";
-    finding.fix = choose_fix(context, owner, *runtime, other);
+    finding.fix = fix_for_mixture(context, owner, *runtime, other);
     judgement.add(std::move(finding));
     return;
   }

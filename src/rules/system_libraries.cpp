@@ -10,7 +10,7 @@ namespace {
 
 using Versions = std::vector<const MissingVersion*>;
 
-std::string cause_of(const MissingVersion& missing) {
+std::string cause_of_missing_version(const MissingVersion& missing) {
   if (missing.version.starts_with("GLIBCXX_") || missing.version.starts_with("CXXABI_")) {
     return "libstdcxx-too-old";
   }
@@ -28,13 +28,19 @@ bool is_in_conda_environment(const Facts& facts, std::string_view path) {
   return facts.python && facts.python->kind == PythonKind::conda && is_inside(path, facts.python->prefix);
 }
 
+// Without a bound, conda keeps the copy that it has. GLIBCXX_3.4.33 is GCC 14's, and each GCC adds one.
+std::string conda_libstdcxx_for(std::string_view version) {
+  const std::uint64_t last_number = parse_unsigned(version.substr(version.rfind('.') + 1)).value_or(0);
+  return fmt::format("libstdcxx-ng>={}", std::max<std::uint64_t>(last_number, 33) - 19);
+}
+
 Fix fix_libstdcxx(const Context& context, const LoadOwner& owner, const MissingVersion& missing) {
   const Facts& facts = context.facts;
   if (facts.python && is_in_conda_environment(facts, missing.library)) {
     const std::string otherwise = missing.elsewhere ? " Until then, set LD_PRELOAD to " + *missing.elsewhere + "." : "";
     return {.summary = "Update the environment's own copy, which comes before the system's." + otherwise,
             .commands = {shell_command({"conda", "install", "--prefix", facts.python->prefix, "--channel",
-                                        "conda-forge", "--update-specs", "libstdcxx-ng"})},
+                                        "conda-forge", conda_libstdcxx_for(missing.version)})},
             .verify = verify_command(facts)};
   }
   if (missing.elsewhere) {
@@ -78,7 +84,7 @@ Finding version_finding(const Context& context, const LoadOwner& owner, const st
 void judge_missing_versions(const Context& context, const LoadOwner& owner, Judgement& judgement) {
   std::map<std::string, Versions> by_cause;
   for (const auto* missing : owner.all(&LibraryLoad::missing_versions)) {
-    by_cause[cause_of(*missing)].push_back(missing);
+    by_cause[cause_of_missing_version(*missing)].push_back(missing);
   }
   for (const auto& [id, versions] : by_cause) {
     Finding finding = version_finding(context, owner, id, versions);

@@ -30,7 +30,7 @@ void take_index_leaf(const PackedLeaf& leaf, KpackIndex& index, Storage& storage
   }
 }
 
-std::optional<std::uint32_t> first_code_object_version(const Region& file, const Storage& storage) {
+std::optional<std::uint32_t> version_of_first_entry(const Region& file, const Storage& storage) {
   if (!storage.offset) {
     return std::nullopt;
   }
@@ -108,7 +108,7 @@ KpackIndex read_kpack_index(const Region& file) {
   }
   if (!index.bundles.empty()) {
     // The index is what counts, and a code object too short to have a version does not spoil it.
-    const auto version = catch_format_error([&] { return first_code_object_version(file, storage); });
+    const auto version = catch_format_error([&] { return version_of_first_entry(file, storage); });
     index.code_object_version = version.value_or(std::nullopt);
   }
   return index;

@@ -64,7 +64,7 @@ Finding torch_not_rocm(const Context& context, const Torch& torch) {
 Fix matching_pair_fix(const Context& context, const Torch& torch, const Version& system_hip) {
   const auto wanted = torch.rocm_version.value_or(torch.hip_version.value_or(Version())).first(2).text();
   const auto choice = choose_torch_wheel(context);
-  const auto system = context.facts.rocm ? context.facts.rocm->version.value_or(system_hip) : system_hip;
+  const auto system = system_rocm(context.facts).value_or(system_hip);
   const auto other_way = fmt::format("ROCm {}, and set ROCM_HOME and ROCM_PATH to it.", wanted);
   const bool is_installed = choice && choice->release->torch == torch.version && choice->rocm == torch.rocm_version;
   if (!choice || is_installed || choice->rocm.part(0) != system.part(0)) {

@@ -7,13 +7,6 @@
 namespace rocmcheck {
 namespace {
 
-std::optional<Version> system_rocm(const Facts& facts) {
-  if (!facts.rocm) {
-    return std::nullopt;
-  }
-  return facts.rocm->version ? facts.rocm->version : facts.rocm->hip_version;
-}
-
 bool has_every_target(const TorchWheel& wheel, const Facts& facts) {
   return std::ranges::all_of(facts.targets.archs,
                              [&](const auto& arch) { return includes(wheel.archs, arch.processor); });
@@ -70,6 +63,14 @@ Fix in_new_venv(const Context& context, const Python& managed) {
 }
 
 }  // namespace
+
+std::optional<Version> system_rocm(const Facts& facts) {
+  if (!facts.rocm) {
+    return std::nullopt;
+  }
+  // In conda the version file comes from a package of its own, which need not match HIP.
+  return facts.rocm->version && facts.rocm->layout != RocmLayout::conda ? facts.rocm->version : facts.rocm->hip_version;
+}
 
 std::optional<WheelChoice> choose_torch_wheel(const Context& context) {
   const auto& facts = context.facts;

@@ -5,6 +5,9 @@
 
 namespace rocmcheck {
 
+// The ROCm release that would compile an extension.
+std::optional<Version> system_rocm(const Facts& facts);
+
 struct WheelChoice {
   const TorchRelease* release = nullptr;
   Version rocm;

@@ -1,0 +1,215 @@
+// Stages whose program failed. The surest source of a cause is asked first.
+
+#include "knowledge/code_objects.hpp"
+#include "knowledge/hip_errors.hpp"
+#include "knowledge/log_scanner.hpp"
+#include "model/device_pairing.hpp"
+#include "model/package_name.hpp"
+#include "rules/logs.hpp"
+#include "rules/selftest/failed_stage.hpp"
+
+namespace rocmcheck {
+namespace {
+
+using Causes = std::vector<Finding>;
+
+const HipError* hip_error_of(const FailedStage& failed, const ChildFailure& failure) {
+  // hiprtc numbers its errors apart.
+  const bool is_hip = failure.code && failure.call && !failure.call->starts_with("hiprtc");
+  return is_hip ? find_hip_error(failed.context.knowledge, *failure.code) : nullptr;
+}
+
+Causes from_code_object_version(const FailedStage& failed, const ChildFailure& failure) {
+  const auto& runtime = failed.selftest.runtime;
+  const auto compiled = std::ranges::find_if(failed.selftest.stages, [&](const Stage& stage) {
+    return stage.code_object_version && stage.target == failed.stage.target;
+  });
+  const bool while_loading = failure.call && failure.call->starts_with("hipModule");
+  if (!while_loading || !runtime || !runtime->version || compiled == failed.selftest.stages.end()) {
+    return {};
+  }
+  const auto id = fmt::format("code-object-v{}", compiled->code_object_version.value_or(0));
+  const auto* form = failed.context.knowledge.find<CodeForm>(id);
+  if (form == nullptr || !form->first_hip || *runtime->version >= *form->first_hip) {
+    return {};
+  }
+  Finding finding{.id = "code-object-version",
+                  .title = fmt::format("The compiler makes {}, which HIP {} cannot load", form->name,
+                                       runtime->version->first(2).text()),
+                  .fix = {.summary = "Compile with the hipcc of the runtime's own ROCm, or ask for older code."},
+                  .follows = {"torch-rocm-mismatch", "rocm-mixed-installs"}};
+  if (form->avoided_by) {
+    const auto earlier = failed.context.facts.variable("HIPCC_COMPILE_FLAGS_APPEND").value_or("");
+    finding.fix.commands = {shell_export("HIPCC_COMPILE_FLAGS_APPEND", trim(earlier + " " + *form->avoided_by))};
+  }
+  return {finding};
+}
+
+Causes from_suspects(const FailedStage& failed, const ChildFailure& failure) {
+  const auto* error = hip_error_of(failed, failure);
+  return error != nullptr ? failed.found(error->suspects) : Causes();
+}
+
+// What `explain` makes of the output. Where `check` has found the same, its finding has the better evidence.
+Causes from_output(const FailedStage& failed, const ChildFailure& failure) {
+  if (!failure.ended_early()) {
+    return {};
+  }
+  Strings lines(failure.output.begin(), failure.output.end());
+  if (failure.message && !failure.code && !includes(lines, *failure.message)) {
+    lines.push_back(*failure.message);
+  }
+  if (lines.empty()) {
+    return {};
+  }
+  Facts facts = failed.context.facts;
+  facts.logs = {scan_failed_output(failed.context.knowledge, "output", join(lines, "\n") + "\n")};
+  Judgement explained;
+  judge_logs({facts, failed.context.knowledge}, explained);
+
+  const bool compiler_said_why = failed.stage.name == StageName::compile && failure.exit_status;
+  Causes causes;
+  for (const auto& finding : explained.findings) {
+    if (finding.severity == Severity::error && finding.confidence != Confidence::possible &&
+        (finding.id != "unexplained-failure" || compiler_said_why)) {
+      const auto known = failed.found({finding.subject.empty() ? finding.id : finding.id + ":" + finding.subject});
+      append(causes, known.empty() ? Causes{finding} : known);
+    }
+  }
+  return causes;
+}
+
+Causes from_hip_error(const FailedStage& failed, const ChildFailure& failure) {
+  const auto* error = hip_error_of(failed, failure);
+  if (error == nullptr) {
+    return {};
+  }
+  if (error->cause == "gpu-not-found" && failed.stage.name == StageName::load &&
+      !pair_devices({}, failed.context.facts.gpus).unlisted.empty()) {
+    return {unlisted_gpus(failed)};
+  }
+  return {{.id = error->cause,
+           .confidence = error->certain ? Confidence::certain : Confidence::likely,
+           .title = error->title,
+           .fix = {.summary = error->fix}}};
+}
+
+// The steps of the torch stage are "import MODULE" and "MODULE.function".
+Causes from_package(const FailedStage& failed, const ChildFailure& failure) {
+  if (failed.stage.name != StageName::torch || !failure.step) {
+    return {};
+  }
+  const auto module = replace_all(failure.step->substr(0, failure.step->find('.')), "import ", "");
+  const auto* device = failed.selftest.device(failed.stage.device);
+  if (module == "torch") {
+    return device != nullptr ? failed.found({"torch-arch-missing:" + device->processor()}) : Causes();
+  }
+  Causes causes = failed.environment;
+  std::erase_if(causes, [&](const Finding& finding) {
+    return finding.subject != normal_package_name(module) || finding.severity != Severity::error;
+  });
+  return causes;
+}
+
+Causes from_override(const FailedStage& failed, const ChildFailure& /*failure*/) {
+  const auto pairing = pair_devices(failed.selftest.devices, failed.context.facts.gpus);
+  const auto* gpu = failed.stage.device ? pairing.gpu_of(*failed.stage.device) : nullptr;
+  if (failed.stage.name != StageName::run || gpu == nullptr || !gpu->override_variable || !gpu->arch ||
+      expected_processor(*gpu) == gpu->arch) {
+    return {};
+  }
+  if (auto known = failed.found({"gfx-override-wrong"}); !known.empty()) {
+    return known;
+  }
+  return {{.id = "gfx-override-wrong",
+           .confidence = Confidence::likely,
+           .title = fmt::format("The kernels fail on a {} that {} makes run code for {}", *gpu->arch,
+                                *gpu->override_variable, expected_processor(*gpu).value_or("")),
+           .fix = {.summary = "Drop the override, and use code that was built for the GPU itself.",
+                   .commands = {shell_command({"unset", *gpu->override_variable})}}}};
+}
+
+Causes from_loader(const FailedStage& failed, const ChildFailure& failure) {
+  const auto path = failed.stage.tool.value_or("the HIP runtime");
+  if (failure.call == "dlsym" && failed.stage.name == StageName::compile) {
+    return explain_obstacle(failed, StageObstacle::compiler);
+  }
+  if (failure.call != "dlopen" && failure.call != "dlsym") {
+    return {};
+  }
+  return {{.id = failure.call == "dlopen" ? "library-not-found" : "library-symbol-missing",
+           .title = path + " is not a HIP runtime that can be loaded",
+           .fix = {.summary = "Reinstall the package that it came from, or name another ROCm with --rocm."}}};
+}
+
+std::string actor_of(const FailedStage& failed) {
+  switch (failed.stage.name) {
+    case StageName::compile:
+      return "The compiler";
+    case StageName::load:
+      return "The HIP runtime";
+    case StageName::run:
+      return "The scatter kernel";
+    case StageName::torch:
+      break;
+  }
+  return "Scatter in torch";
+}
+
+std::string deed_of(const ChildFailure& failure) {
+  if (failure.time_limit_seconds) {
+    return "hung";
+  }
+  if (failure.signal) {
+    return "crashed with " + *failure.signal;
+  }
+  return failure.ended_early() ? "failed" : "gave wrong results";
+}
+
+Fix advice_for(const FailedStage& failed, const ChildFailure& failure) {
+  const std::string patience = failure.time_limit_seconds ? "On a slow or busy machine, raise --timeout. " : "";
+  const auto* device = failed.selftest.device(failed.stage.device);
+  if (failed.stage.name == StageName::compile) {
+    return {.summary = patience +
+                       "See that HIPCC_COMPILE_FLAGS_APPEND and any wrapper around hipcc leave its "
+                       "target and output alone; HIPCC_VERBOSE=1 shows what it runs."};
+  }
+  const auto works = [&](const Stage& other) {
+    return other.name == failed.stage.name && other.status == StageStatus::passed;
+  };
+  const bool others_work = device != nullptr && std::ranges::any_of(failed.selftest.stages, works);
+  const std::string suspect =
+      others_work ? fmt::format("Other GPUs pass, so suspect the one at {}. ", std::string(device->pci_address)) : "";
+  return {.summary = patience + suspect +
+                     "Look for amdgpu faults and resets in the kernel's log, and attach it and a report when you ask "
+                     "the machine's administrator or ROCm's maintainers.",
+          .commands = {failed.kernel_log_command(), shell_command({"rocmcheck", "report", "--selftest"})}};
+}
+
+Finding unexplained(const FailedStage& failed, const ChildFailure& failure) {
+  Finding finding{.id = "selftest-failed",
+                  .subject = name_of(failed.stage.name),
+                  .title = actor_of(failed) + " " + deed_of(failure),
+                  .fix = advice_for(failed, failure)};
+  if (!failed.devices.empty()) {
+    finding.title += " on " + failed.place();
+  }
+  if (failed.stage.name == StageName::torch) {
+    finding.follows = {"selftest-failed:run"};
+  }
+  return finding;
+}
+
+}  // namespace
+
+std::vector<Finding> explain_failure(const FailedStage& failed, const ChildFailure& failure) {
+  for (const auto source : {from_code_object_version, from_suspects, from_output, from_hip_error, from_package,
+                            from_override, from_loader}) {
+    if (auto causes = source(failed, failure); !causes.empty()) {
+      return causes;
+    }
+  }
+  return {unexplained(failed, failure)};
+}
+
+}  // namespace rocmcheck

@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154 # scripts/bench sets the variables.
 
 environment=$(input torch-2.8)
-have strace || apt_install <(echo strace) || die "install strace first"
+apt_install "$project/scripts/packages/strace.apt" || have strace || die "install strace first"
 
 # count_calls COMMAND... prints how many of its system calls take a path or read a file or folder.
 count_calls() {

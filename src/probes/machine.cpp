@@ -27,6 +27,7 @@ void probe_machine(const Host& host, const Knowledge& knowledge, const std::opti
 
 void probe_runtime(const Host& host, const Knowledge& /*knowledge*/, Facts& facts) {
   Folders folders(host);
+  probe_loaded_rocm(folders, facts);
   probe_blas(folders, facts);
   probe_wsl_runtime(folders, facts);
   probe_caches(host, facts);

@@ -8,29 +8,29 @@ std::string in_gibibytes(std::uint64_t bytes) {
   return fmt::format("{:.{}f} GiB", size, size < 3.95 ? 1 : 0);
 }
 
-// Equal lines, each once, with how often it came.
-class Tally {
- public:
-  void add(const std::string& line) {
-    const auto found = std::ranges::find(counts_, line, &std::pair<std::string, std::size_t>::first);
-    if (found == counts_.end()) {
-      counts_.emplace_back(line, 1);
-    } else {
-      ++found->second;
-    }
-  }
-
-  Strings lines() const {
-    Strings lines;
-    for (const auto& [line, count] : counts_) {
-      lines.push_back(count > 1 ? fmt::format("{} × {}", count, line) : line);
-    }
-    return lines;
-  }
-
- private:
-  std::vector<std::pair<std::string, std::size_t>> counts_;
+// Devices that are described alike.
+struct GpuKind {
+  std::string description;
+  std::size_t devices = 0;
+  std::size_t nodes = 0;
+  std::size_t hidden = 0;
 };
+
+GpuKind& count_device(const std::string& description, std::vector<GpuKind>& kinds) {
+  const auto found = std::ranges::find(kinds, description, &GpuKind::description);
+  auto& kind = found == kinds.end() ? kinds.emplace_back(GpuKind{description}) : *found;
+  ++kind.devices;
+  return kind;
+}
+
+std::string line_of_kind(const GpuKind& kind) {
+  auto line = kind.devices > 1 ? fmt::format("{} × {}", kind.devices, kind.description) : kind.description;
+  if (kind.hidden > 0) {
+    line += kind.hidden == kind.nodes ? ", not visible"
+                                      : fmt::format(", {} of {} visible", kind.nodes - kind.hidden, kind.nodes);
+  }
+  return line;
+}
 
 std::string identity_of(const Gpu& gpu) {
   const bool is_overridden = gpu.target && gpu.target->processor != gpu.arch;
@@ -57,18 +57,12 @@ std::string size_of(const Gpu& gpu) {
 std::string describe_device(const std::vector<const Gpu*>& nodes) {
   const auto& gpu = *nodes.front();
   if (gpu.is_withheld() && !gpu.arch) {
-    return "GPU that a cgroup withholds";
+    return "withheld by a cgroup";
   }
   Strings parts{identity_of(gpu), gpu.integrated ? "integrated" : "", size_of(gpu)};
   if (nodes.size() > 1) {
     const auto mode = gpu.partition_mode ? " " + *gpu.partition_mode : "";
     parts.back() = fmt::format("in {}{} partitions of {}", nodes.size(), mode, parts.back());
-  }
-  const auto visible = std::ranges::count(nodes, true, &Gpu::visible);
-  if (visible == 0) {
-    parts.emplace_back(gpu.runtime_node ? "hidden" : "not given to this process");
-  } else if (std::cmp_less(visible, nodes.size())) {
-    parts.push_back(fmt::format("{} of them visible", visible));
   }
   std::erase(parts, "");
   return join(parts, ", ");
@@ -111,15 +105,18 @@ std::string describe_health(const Facts& facts) {
 }  // namespace
 
 Strings gpu_summary_lines(const Facts& facts) {
-  Tally tally;
+  std::vector<GpuKind> kinds;
   for (const auto& nodes : devices_of(facts.gpus)) {
-    tally.add(describe_device(nodes));
+    auto& kind = count_device(describe_device(nodes), kinds);
+    kind.nodes += nodes.size();
+    kind.hidden += static_cast<std::size_t>(std::ranges::count(nodes, false, &Gpu::visible));
   }
   for (const auto& gpu : facts.machine.driver.idle_gpus) {
     const auto name = gpu.name ? " (" + *gpu.name + ")" : "";
-    tally.add(fmt::format("{}{}, which ROCm cannot use", gpu.arch.value_or("1002:" + gpu.pci_id), name));
+    count_device(fmt::format("{}{}, which ROCm cannot use", gpu.arch.value_or("1002:" + gpu.pci_id), name), kinds);
   }
-  auto lines = tally.lines();
+  Strings lines;
+  std::ranges::transform(kinds, std::back_inserter(lines), line_of_kind);
   if (lines.empty() && facts.observed.gpus == Presence::absent) {
     lines.emplace_back("none");
   } else if (lines.empty() && facts.machine.wsl) {

@@ -74,7 +74,8 @@ Strings rocm_lines(const Facts& facts, const TextStyle& style) {
   }
   for (const auto& install : facts.machine.rocm_installs) {
     if (!facts.rocm || install.path != facts.rocm->path) {
-      lines.push_back(fmt::format("also {} ({})", describe_install(install, style), name_of(install.layout)));
+      lines.push_back(fmt::format("{} {} ({})", facts.rocm ? "also" : "installed:", describe_install(install, style),
+                                  name_of(install.layout)));
     }
   }
   return lines;

@@ -44,7 +44,7 @@ TEST_CASE("Each synthetic machine gives its findings and its recorded output") {
   }
   REQUIRE_FALSE(outputs.empty());
   for (const auto& [file, output] : outputs) {
-    const auto path = source_path("tests/fixtures/machines/" + file + ".expected");
+    const auto path = source_path("tests/fixtures/machines") + "/" + file + ".expected";
     if (Host::live().variable("ROCMCHECK_UPDATE") == "1") {
       std::ofstream(path) << output;
     }

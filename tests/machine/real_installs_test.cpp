@@ -110,6 +110,21 @@ TEST_CASE("Debian's and conda-forge's ROCm are mixed only once the loader is led
   CHECK(contains(loaded.output, conda + "/lib/libhsa-runtime64.so.1"));
 }
 
+TEST_CASE("The runtime in use is the one that torch's RUNPATH leads to, not the system's", "[debian]") {
+  const Sandbox root;
+  const Strings steps{"use torch", "use amd-rocm 5 2 1 21152", "remove /torch/lib/libamdhip64.so",
+                      "touch /usr/lib64/libamdhip64.so.7", "env ROCM_PATH=/opt/rocm-5.2.1"};
+  const auto arguments = unpack_machine({.steps = steps}, root);
+  root.copy("opt/rocm-5.2.1/lib/libamdhip64.so.5", "/usr/lib/x86_64-linux-gnu/libamdhip64.so.5");
+  root.copy("lib/x86_64-linux-gnu/libc.so.6", "/lib/x86_64-linux-gnu/libc.so.6");
+  root.copy("torch/_C.cpython-312-x86_64-linux-gnu.so", hip_library({"gfx90a"}, {"-Wl,-rpath,/opt/rocm-5.2.1/lib"}));
+
+  const auto outcome = rocmcheck_json(arguments);
+  CHECK(outcome.json["facts"]["machine"]["rocm_routes"].items.back()["path"].string ==
+        "/opt/rocm-5.2.1/lib/libamdhip64.so.5");
+  CHECK_FALSE(includes(outcome.finding_ids(), "rocm-mixed-installs"));
+}
+
 TEST_CASE("Both real rocm_smi libraries are loaded, and one that lists no GPU costs one line", "[debian]") {
   for (const auto& rocm : {std::string("/usr"), real_input("hip-6.3")}) {
     const auto outcome = check_with_gpu(rocm);

@@ -6,7 +6,8 @@
 namespace rocmcheck {
 namespace {
 
-// The chosen install's comes first, since `check` runs no code from the Python packages that it inspects.
+// The chosen install's or the system's. torch's copy is passed over, since `check` runs none of the code that it
+// judges.
 std::optional<std::string> smi_library(Folders& folders, const Facts& facts) {
   const auto* component = facts.rocm ? facts.rocm->component("rocm-smi") : nullptr;
   if (component != nullptr && component->library) {

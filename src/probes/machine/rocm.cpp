@@ -12,6 +12,7 @@ namespace rocmcheck {
 namespace {
 
 constexpr std::string_view from_hipcc = "hipcc on PATH";
+constexpr std::string_view hip_library_name = "libamdhip64.so";
 
 // Before ROCm 5.2, HIP had a folder of its own inside the install.
 std::string without_hip_folder(const std::string& prefix) {
@@ -57,7 +58,11 @@ std::optional<RocmRoute> builder_choice(const Host& host, const Facts& facts) {
 class RocmSurvey {
  public:
   RocmSurvey(Folders& folders, Facts& facts)
-      : host_(folders.host()), folders_(folders), reader_(folders, facts), facts_(facts) {}
+      : host_(folders.host()), folders_(folders), reader_(folders, facts), facts_(facts) {
+    for (const auto& install : facts.machine.rocm_installs) {
+      seen_.push_back(identity_of(install));
+    }
+  }
 
   void choose(const Knowledge& knowledge, const std::optional<RocmRoute>& choice) {
     facts_.observed.rocm = Presence::absent;
@@ -91,6 +96,20 @@ class RocmSurvey {
     if (const auto* system = host_.exists("/usr/include/hip/hip_version.h") ? reader_.read("/usr") : nullptr) {
       facts_.machine.rocm_routes.push_back({RocmUser::system_headers, "the compiler's own search", "/usr/include/hip",
                                             system->version, system->hip_version});
+    }
+  }
+
+  // The runtime in use comes first. LD_LIBRARY_PATH can lead to another, whose other libraries are then taken.
+  void follow_loader() {
+    auto& routes = facts_.machine.rocm_routes;
+    std::erase_if(routes, [](const RocmRoute& route) { return route.user == RocmUser::loader; });
+    const auto in_use = find_rocm_library(folders_, facts_, hip_library_name);
+    const auto on_path = find_on_library_path(folders_, hip_library_name);
+    if (in_use) {
+      routes.push_back(route_to_library(*in_use));
+    }
+    if (in_use && on_path && parent_path(in_use->path) != parent_path(on_path->path)) {
+      routes.push_back(route_to_library(*on_path));
     }
   }
 
@@ -137,9 +156,9 @@ class RocmSurvey {
     if (install == nullptr) {
       return nullptr;
     }
-    // TheRock's /opt/rocm is a real folder of links into the install that `core` leads to.
-    const auto tree = install->layout == RocmLayout::therock_packages && folders_.holds(prefix, "core") ? "core" : "";
-    if (auto real = host_.real_path(join_path(prefix, tree)).value_or(prefix); !includes(seen_, real)) {
+    // An environment that has only the wheels' shim for hipcc is no install of its own.
+    const bool is_shim = install->layout == RocmLayout::pip && !is_pip_sdk_folder(prefix);
+    if (auto real = identity_of(*install); !is_shim && !includes(seen_, real)) {
       seen_.push_back(std::move(real));
       facts_.machine.rocm_installs.push_back(*install);
       facts_.machine.rocm_installs.back().reason = reason;
@@ -157,27 +176,26 @@ class RocmSurvey {
     return install;
   }
 
-  void follow_loader() {
-    const auto library = find_rocm_library(folders_, facts_, "libamdhip64.so");
-    if (!library) {
-      return;
+  RocmRoute route_to_library(const FoundLibrary& library) {
+    if (facts_.torch && is_inside(library.path, facts_.torch->path)) {
+      return {RocmUser::loader, "torch's own", library.path, facts_.torch->rocm_version, facts_.torch->hip_version};
     }
-    RocmRoute route{RocmUser::loader, library->reason, library->path};
-    if (facts_.torch && is_inside(library->path, facts_.torch->path)) {
-      route.version = facts_.torch->rocm_version;
-      route.hip_version = facts_.torch->hip_version;
-    } else {
-      const auto real = host_.real_path(library->path).value_or(library->path);
-      const auto* install = add_install(prefix_of_library(real), library->reason);
-      route.hip_version = hip_version_of_library(host_, real);
-      // One prefix can hold two releases of the library, as Debian's does during an upgrade.
-      if (install != nullptr && install->hip_version &&
-          (!route.hip_version || route.hip_version->part(0) == install->hip_version->part(0))) {
-        route.version = install->version;
-        route.hip_version = install->hip_version;
-      }
+    const auto real = host_.real_path(library.path).value_or(library.path);
+    const auto* install = add_install(prefix_of_library(real), library.reason);
+    RocmRoute route{RocmUser::loader, library.reason, library.path, std::nullopt, hip_version_of_library(host_, real)};
+    // One prefix can hold two releases of the library, as Debian's does during an upgrade.
+    if (install != nullptr && install->hip_version &&
+        (!route.hip_version || route.hip_version->part(0) == install->hip_version->part(0))) {
+      route.version = install->version;
+      route.hip_version = install->hip_version;
     }
-    facts_.machine.rocm_routes.push_back(std::move(route));
+    return route;
+  }
+
+  // TheRock's /opt/rocm is a real folder of links into the install that `core` leads to.
+  std::string identity_of(const Rocm& install) {
+    const bool has_core = install.layout == RocmLayout::therock_packages && folders_.holds(install.path, "core");
+    return host_.real_path(join_path(install.path, has_core ? "core" : "")).value_or(install.path);
   }
 
   const Host& host_;
@@ -200,6 +218,14 @@ void probe_rocm(Folders& folders, const Knowledge& knowledge, const std::optiona
   facts.machine.rocm_repositories = find_rocm_repositories(folders);
   if (!facts.rocm) {
     facts.machine.rocm_modules = find_rocm_modules(folders);
+  }
+}
+
+void probe_loaded_rocm(Folders& folders, Facts& facts) {
+  const auto* guessed = facts.machine.route(RocmUser::loader);
+  const auto loaded = find_loaded_by_torch(facts, hip_library_name);
+  if (loaded && (guessed == nullptr || parent_path(guessed->path) != parent_path(loaded->path))) {
+    RocmSurvey(folders, facts).follow_loader();
   }
 }
 

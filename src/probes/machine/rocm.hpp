@@ -10,4 +10,7 @@ namespace rocmcheck {
 // which a build or a program could come to them.
 void probe_rocm(Folders& folders, const Knowledge& knowledge, const std::optional<std::string>& given, Facts& facts);
 
+// Corrects the loader's route once facts.loading shows where torch's own RPATH or RUNPATH leads.
+void probe_loaded_rocm(Folders& folders, Facts& facts);
+
 }  // namespace rocmcheck

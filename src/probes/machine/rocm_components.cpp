@@ -152,9 +152,7 @@ std::optional<Version> recorded_version(PackageRecords& records, const Rocm& roc
 }
 
 std::optional<Version> library_version(const Host& host, const std::string& library) {
-  const auto real = host.real_path(library).value_or(library);
-  const auto numbers = split_once(file_name(real), ".so.");
-  const auto version = numbers ? Version::try_parse(numbers->second) : std::nullopt;
+  const auto version = version_in_library_name(host, library);
   // With fewer numbers it is only the ABI's version.
   return version && version->part_count() > 2 ? std::optional(version->release()) : std::nullopt;
 }

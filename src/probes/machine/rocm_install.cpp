@@ -29,10 +29,6 @@ std::optional<Version> version_in_name(std::string_view name) {
   return std::nullopt;
 }
 
-bool is_pip_folder(std::string_view prefix) {
-  return file_name(prefix).starts_with("_rocm_sdk_");
-}
-
 bool has_rocm_module(const Host& host) {
   const auto modules = host.variable("LOADEDMODULES").value_or("");
   return std::ranges::any_of(split(modules, ':'),
@@ -50,10 +46,18 @@ bool is_selected_by_module(const Host& host, const std::string& real_prefix) {
 
 }  // namespace
 
-std::optional<Version> hip_version_of_library(const Host& host, const std::string& library) {
+bool is_pip_sdk_folder(std::string_view prefix) {
+  return file_name(prefix).starts_with("_rocm_sdk_");
+}
+
+std::optional<Version> version_in_library_name(const Host& host, const std::string& library) {
   const auto real = host.real_path(library).value_or(library);
   const auto numbers = split_once(file_name(real), ".so.");
-  const auto version = numbers ? Version::try_parse(numbers->second) : std::nullopt;
+  return numbers ? Version::try_parse(numbers->second) : std::nullopt;
+}
+
+std::optional<Version> hip_version_of_library(const Host& host, const std::string& library) {
+  const auto version = version_in_library_name(host, library);
   if (!version) {
     return std::nullopt;
   }
@@ -142,7 +146,7 @@ RocmLayout InstallReader::distribution_layout(const std::string& prefix) {
 RocmLayout InstallReader::layout_of(const std::string& prefix) {
   const auto& host = folders_.host();
   const auto real = host.real_path(prefix).value_or(prefix);
-  if (is_pip_folder(real)) {
+  if (is_pip_sdk_folder(real)) {
     return RocmLayout::pip;
   }
   if (folders_.holds(prefix, "conda-meta")) {
@@ -173,7 +177,7 @@ RocmLayout InstallReader::layout_of(const std::string& prefix) {
 void InstallReader::complete_from_pip(const PipSdk& sdk, Rocm& rocm) {
   rocm.layout = RocmLayout::pip;
   rocm.version = sdk.version ? sdk.version : rocm.version;
-  if (!rocm.hip_version && !is_pip_folder(rocm.path)) {
+  if (!rocm.hip_version && !is_pip_sdk_folder(rocm.path)) {
     const auto* core = read(sdk.core);
     rocm.hip_version = core == nullptr ? std::nullopt : core->hip_version;
   }
@@ -225,7 +229,7 @@ std::optional<Rocm> InstallReader::describe(const std::string& prefix) {
   }
   // AMD's packages link /usr/bin/hipcc to their own tree, which does not make /usr an install.
   const bool has_own_hipcc = real_hipcc && is_inside(*real_hipcc, host.real_path(prefix).value_or(prefix));
-  if (!rocm.version && !rocm.hip_version && !rocm.hip_library && !has_own_hipcc && !is_pip_folder(prefix)) {
+  if (!rocm.version && !rocm.hip_version && !rocm.hip_library && !has_own_hipcc && !is_pip_sdk_folder(prefix)) {
     return std::nullopt;
   }
   rocm.layout = layout_of(prefix);

@@ -36,7 +36,11 @@ class InstallReader {
   std::map<std::string, std::optional<Rocm>> installs_;
 };
 
-// From the name that libamdhip64's links lead to, which may give only the first numbers.
+bool is_pip_sdk_folder(std::string_view prefix);
+
+// The numbers after .so in the name that a library's links lead to.
+std::optional<Version> version_in_library_name(const Host& host, const std::string& library);
+// The same for libamdhip64, which may give only the first numbers of HIP's version.
 std::optional<Version> hip_version_of_library(const Host& host, const std::string& library);
 
 }  // namespace rocmcheck

@@ -10,18 +10,7 @@ namespace {
 // Folders, each with the reason that it is searched.
 using Places = std::vector<FoundLibrary>;
 
-std::optional<FoundLibrary> resolved_for_torch(const Facts& facts, std::string_view name) {
-  if (facts.loading && facts.loading->torch) {
-    for (const auto& library : facts.loading->torch->libraries) {
-      if (library.name.starts_with(name)) {
-        return FoundLibrary{library.path, "loaded by torch"};
-      }
-    }
-  }
-  return std::nullopt;
-}
-
-Places places_before_cache(const Host& host, const Facts& facts) {
+Places places_before_library_path(const Facts& facts) {
   Places places;
   if (facts.has_rocm_torch()) {
     places.push_back({join_path(facts.torch->path, "lib"), "torch's own"});
@@ -34,9 +23,6 @@ Places places_before_cache(const Host& host, const Facts& facts) {
   // conda links its interpreter with an RPATH, which comes before LD_LIBRARY_PATH.
   if (facts.python && facts.python->kind == PythonKind::conda) {
     places.push_back({join_path(facts.python->prefix, "lib"), "the conda environment"});
-  }
-  for (auto& folder : folders_in(host, "LD_LIBRARY_PATH")) {
-    places.push_back({std::move(folder), "LD_LIBRARY_PATH"});
   }
   return places;
 }
@@ -66,11 +52,33 @@ std::optional<FoundLibrary> find_in_cache(const Host& host, const Facts& facts, 
 
 }  // namespace
 
+std::optional<FoundLibrary> find_loaded_by_torch(const Facts& facts, std::string_view name) {
+  if (facts.loading && facts.loading->torch) {
+    for (const auto& library : facts.loading->torch->libraries) {
+      if (library.name.starts_with(name)) {
+        return FoundLibrary{library.path, "torch's search, by " + name_of(library.found_by)};
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<FoundLibrary> find_on_library_path(Folders& folders, std::string_view name) {
+  Places places;
+  for (auto& folder : folders_in(folders.host(), "LD_LIBRARY_PATH")) {
+    places.push_back({std::move(folder), "LD_LIBRARY_PATH"});
+  }
+  return first_in(folders, places, name);
+}
+
 std::optional<FoundLibrary> find_rocm_library(Folders& folders, const Facts& facts, std::string_view name) {
   const auto& host = folders.host();
-  auto found = resolved_for_torch(facts, name);
+  auto found = find_loaded_by_torch(facts, name);
   if (!found) {
-    found = first_in(folders, places_before_cache(host, facts), name);
+    found = first_in(folders, places_before_library_path(facts), name);
+  }
+  if (!found) {
+    found = find_on_library_path(folders, name);
   }
   if (!found) {
     found = find_in_cache(host, facts, name);

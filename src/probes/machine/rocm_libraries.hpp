@@ -14,4 +14,8 @@ struct FoundLibrary {
 // once facts.loading has torch. Otherwise it follows the loader's order, whatever number a file's soname has.
 std::optional<FoundLibrary> find_rocm_library(Folders& folders, const Facts& facts, std::string_view name);
 
+// Two of its steps.
+std::optional<FoundLibrary> find_loaded_by_torch(const Facts& facts, std::string_view name);
+std::optional<FoundLibrary> find_on_library_path(Folders& folders, std::string_view name);
+
 }  // namespace rocmcheck

@@ -123,10 +123,24 @@ void add_known(const Knowledge& knowledge, std::string_view text, std::vector<Ta
   }
 }
 
-Targets targets_of_gpus(const Knowledge& /*knowledge*/, const Facts& facts) {
+// Those that will work once they have their driver.
+std::vector<const PciGpu*> awaited_gpus(const Knowledge& knowledge, const Facts& facts) {
+  std::vector<const PciGpu*> gpus;
+  for (const auto& gpu : facts.machine.driver.idle_gpus) {
+    const auto* arch = knowledge.find<GpuArch>(gpu.arch.value_or(""));
+    const bool is_set_aside = !facts.gpus.empty() && gpu.driver.value_or("amdgpu") != "amdgpu";
+    if (arch != nullptr && !arch->retired && !is_set_aside) {
+      gpus.push_back(&gpu);
+    }
+  }
+  return gpus;
+}
+
+Targets targets_of_gpus(const Knowledge& knowledge, const Facts& facts) {
   Targets targets{.source = TargetSource::gpus};
+  const bool awaits_discrete = !std::ranges::all_of(awaited_gpus(knowledge, facts), &PciGpu::integrated);
   for (const auto* gpu : wanted_gpus(facts)) {
-    if (gpu->target) {
+    if (gpu->target && !(gpu->integrated && awaits_discrete)) {
       add_once(targets.archs, *gpu->target);
     }
   }
@@ -157,12 +171,11 @@ Targets targets_of_cray_module(const Knowledge& knowledge, const Facts& facts) {
 
 Targets targets_of_idle_gpus(const Knowledge& knowledge, const Facts& facts) {
   Targets targets{.source = TargetSource::pci};
-  const auto& idle = facts.machine.driver.idle_gpus;
-  const bool has_discrete = !std::ranges::all_of(idle, &PciGpu::integrated);
-  for (const auto& gpu : idle) {
-    const auto* arch = knowledge.find<GpuArch>(gpu.arch.value_or(""));
-    if (facts.gpus.empty() && arch != nullptr && !arch->retired && !(has_discrete && gpu.integrated)) {
-      add_known(knowledge, arch->id, targets.archs);
+  const auto gpus = awaited_gpus(knowledge, facts);
+  const bool has_discrete = !std::ranges::all_of(gpus, &PciGpu::integrated);
+  for (const auto* gpu : gpus) {
+    if (std::ranges::all_of(facts.gpus, &Gpu::integrated) && !(has_discrete && gpu->integrated)) {
+      add_known(knowledge, gpu->arch.value_or(""), targets.archs);
     }
   }
   return targets;

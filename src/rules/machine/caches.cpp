@@ -1,4 +1,5 @@
 #include "rules/installer.hpp"
+#include "rules/machine/devices.hpp"
 #include "rules/machine/families.hpp"
 #include "util/paths.hpp"
 #include "util/shell.hpp"
@@ -9,10 +10,10 @@ namespace {
 Finding unwritable_cache(const Facts& facts) {
   // The shell fills in the user's number, since /tmp is shared.
   constexpr std::string_view folder = R"sh("${TMPDIR:-/tmp}/miopen-$(id -u)")sh";
-  const bool only_builds = facts.request.build_host && !facts.request.require_gpu;
+
   Finding finding{
       .id = "miopen-cache",
-      .severity = only_builds ? Severity::note : Severity::warning,
+      .severity = device_severity(facts, Severity::warning),
       .title = "MIOpen cannot write its cache",
       .detail = "The first convolution will fail with miopenStatusInternalError or a database error.",
       .fix = {"Give it a folder of your own.", {fmt::format("mkdir -p {}", folder)}, verify_command(facts)}};

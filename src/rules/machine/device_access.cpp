@@ -25,6 +25,11 @@ bool is_not_given(const DeviceFile& file) {
   return file.access == DeviceAccess::missing || file.access == DeviceAccess::withheld;
 }
 
+// Apptainer keeps the user's own groups and cgroup, so what holds for the host holds in it.
+bool is_isolating(Container container) {
+  return container != Container::none && container != Container::apptainer;
+}
+
 std::string container_name(Container container) {
   static const Strings names{"", "Docker ", "Podman ", "Apptainer ", "Kubernetes ", ""};
   return names.at(static_cast<std::size_t>(container)) + "container";
@@ -122,20 +127,6 @@ Finding devices_missing(const Facts& facts) {
   return finding;
 }
 
-Finding all_withheld(const Facts& facts) {
-  const bool is_job = facts.machine.slurm_job;
-  Finding finding{
-      .id = "gpu-not-found",
-      .severity = device_severity(facts, Severity::note),
-      .title = fmt::format("this {} was given none of the machine's GPUs", is_job ? "Slurm job" : "session"),
-      .evidence = {{"/sys/class/kfd", std::nullopt, "a device cgroup withholds " + counted(facts.gpus.size(), "GPU")}},
-      .fix = {"It can still build, with --arch. To run code, ask the scheduler for a GPU."}};
-  if (is_job) {
-    finding.fix.commands = {"salloc --gpus=1"};
-  }
-  return finding;
-}
-
 }  // namespace
 
 Fix container_devices_fix(const Facts& facts) {
@@ -148,6 +139,7 @@ Fix container_devices_fix(const Facts& facts) {
   } else if (facts.machine.container == Container::podman) {
     fix.commands = {"podman run --device /dev/kfd --device /dev/dri --group-add keep-groups IMAGE"};
   } else if (facts.machine.container == Container::apptainer) {
+    fix.summary = "Start the container with --rocm, or without --contain and --containall, which hide /dev.";
     fix.commands = {"apptainer exec --rocm IMAGE COMMAND"};
   } else if (facts.machine.container == Container::kubernetes) {
     fix.summary =
@@ -159,11 +151,9 @@ Fix container_devices_fix(const Facts& facts) {
 }
 
 Fix device_permission_fix(const Facts& facts) {
-  // Apptainer keeps the user's own groups, so the cure is the host's.
   const auto container = facts.machine.container;
-  const bool has_own_groups = container != Container::none && container != Container::apptainer;
-  auto fix =
-      has_own_groups ? container_group_fix(facts, denied_files(facts)) : host_group_fix(facts, denied_files(facts));
+  const auto files = denied_files(facts);
+  auto fix = is_isolating(container) ? container_group_fix(facts, files) : host_group_fix(facts, files);
   if (container == Container::apptainer) {
     fix.summary = "On the host: " + fix.summary;
   }
@@ -178,11 +168,12 @@ void judge_device_access(const Context& context, Judgement& judgement) {
     return;
   }
   // Slurm shuts a job out of the GPUs that it did not ask for, and leaves their device files in place.
-  const bool is_scheduled = machine.slurm_job || machine.container == Container::none;
+  const bool is_scheduled = machine.slurm_job || !is_isolating(machine.container);
   const bool is_shut_out =
       std::ranges::all_of(facts.gpus, &Gpu::is_withheld) || machine.driver.kfd.access == DeviceAccess::withheld;
   if (is_shut_out && is_scheduled && machine.driver.kfd.access != DeviceAccess::missing) {
-    judgement.add(all_withheld(facts));
+    const auto withheld = "a device cgroup withholds " + counted(facts.gpus.size(), "GPU");
+    judgement.add(no_gpu_granted(facts, {"/sys/class/kfd", std::nullopt, withheld}));
   } else if (is_not_given(machine.driver.kfd) || std::ranges::all_of(facts.gpus, is_not_given, &Gpu::render_node)) {
     judgement.add(devices_missing(facts));
   } else if (const auto files = denied_files(facts); !files.empty()) {

@@ -34,10 +34,25 @@ bool has_usable_gpu(const Facts& facts) {
 }
 
 Severity device_severity(const Facts& facts, Severity usual) {
-  if (facts.request.require_gpu) {
-    return has_usable_gpu(facts) ? usual : Severity::error;
+  return facts.request.build_host && !facts.request.require_gpu ? Severity::note : usual;
+}
+
+Severity no_gpu_severity(const Facts& facts, Severity usual) {
+  return facts.request.require_gpu ? Severity::error : device_severity(facts, usual);
+}
+
+Finding no_gpu_granted(const Facts& facts, Evidence evidence) {
+  const bool is_job = facts.machine.slurm_job;
+  Finding finding{
+      .id = "gpu-not-found",
+      .severity = no_gpu_severity(facts, Severity::note),
+      .title = fmt::format("this {} was given none of the machine's GPUs", is_job ? "Slurm job" : "session"),
+      .evidence = {std::move(evidence)},
+      .fix = {"It can still build, with --arch. To run code, ask the scheduler for a GPU."}};
+  if (is_job) {
+    finding.fix.commands = {"salloc --gpus=1"};
   }
-  return facts.request.build_host ? Severity::note : usual;
+  return finding;
 }
 
 std::string describe_gpu(const Gpu& gpu) {

@@ -9,8 +9,13 @@ namespace rocmcheck {
 
 inline constexpr std::string_view verify_gpu = "rocmcheck --require-gpu";
 
-// A build host needs no GPU, so there it is a note. With --require-gpu, it is an error when no GPU is usable.
+// A build host needs no GPU, so there it is a note, unless --require-gpu is given.
 Severity device_severity(const Facts& facts, Severity usual);
+// The same for a finding that leaves no GPU to use, which --require-gpu makes an error.
+Severity no_gpu_severity(const Facts& facts, Severity usual);
+
+// gpu-not-found, for GPUs that a scheduler keeps from this process. That is no fault.
+Finding no_gpu_granted(const Facts& facts, Evidence evidence);
 
 // "gfx90a (MI210)"
 std::string describe_gpu(const Gpu& gpu);

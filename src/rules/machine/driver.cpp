@@ -104,7 +104,7 @@ Finding explain_idleness(const Facts& facts, Idleness idleness, const PciGpus& g
 Severity severity_of(const Facts& facts, Idleness idleness, const PciGpus& gpus) {
   if (facts.gpus.empty()) {
     const bool is_only_for_display = idleness == Idleness::too_old;
-    return device_severity(facts, is_only_for_display ? Severity::warning : Severity::error);
+    return no_gpu_severity(facts, is_only_for_display ? Severity::warning : Severity::error);
   }
   const bool is_expected = idleness == Idleness::passed_through || idleness == Idleness::too_old ||
                            std::ranges::all_of(gpus, &PciGpu::integrated);
@@ -135,7 +135,7 @@ void judge_idle_gpus(const Context& context, Judgement& judgement) {
 Finding no_gpu(const Facts& facts) {
   const auto& driver = facts.machine.driver;
   Finding finding{
-      .id = "gpu-not-found", .severity = device_severity(facts, Severity::note), .title = "no AMD GPU here"};
+      .id = "gpu-not-found", .severity = no_gpu_severity(facts, Severity::note), .title = "no AMD GPU here"};
   if (driver.loaded == true && !driver.pci_bus_read) {
     finding.id = "gpu-unsupported";
     finding.confidence = Confidence::likely;

@@ -27,10 +27,21 @@ Distance distance(const Rocm& rocm, const RocmRoute& route) {
   return are_comparable && rocm.version != route.version ? Distance::patch : Distance::none;
 }
 
-// The runtime that comes with torch is torch-rocm-mismatch's business.
-bool comes_with_torch(const Facts& facts, const RocmRoute& route) {
-  return route.user == RocmUser::loader &&
-         (route.reason.starts_with("torch's") || (facts.has_rocm_torch() && facts.torch->bundles_runtime));
+// The runtime that torch brings, or was built for, is torch-rocm-mismatch's business.
+bool is_torchs_runtime(const Facts& facts, const RocmRoute& route) {
+  if (!facts.has_rocm_torch() || &route != facts.machine.route(RocmUser::loader)) {
+    return false;
+  }
+  const auto& built_with = facts.torch->hip_version;
+  const bool suits_torch = built_with && route.hip_version && built_with->first(2) == route.hip_version->first(2);
+  return facts.torch->bundles_runtime || (suits_torch && route.reason != "LD_LIBRARY_PATH");
+}
+
+// Until something is compiled, a torch that brings its runtime is safe from the loader's, and one that brings its
+// whole ROCm from every other.
+bool does_harm(const Facts& facts, const Rocm& rocm, const RocmRoute& route) {
+  const bool is_self_contained = facts.has_rocm_torch() && facts.torch->bundles_runtime && !facts.preflight;
+  return !is_self_contained || (route.user != RocmUser::loader && rocm.layout != RocmLayout::pip);
 }
 
 std::string release_of(const Rocm& rocm, const std::optional<Version>& version, const std::optional<Version>& hip) {
@@ -52,14 +63,20 @@ std::string prepend_command(const Facts& facts, const std::string& variable, con
 }
 
 // Putting the right folder first is not enough: a library that it lacks would still come from the other one.
-std::string library_path_command(const Facts& facts, const Rocm& rocm, const RocmRoute& route) {
+std::string library_path_command(const Facts& facts, const Rocm& rocm) {
   Strings folders;
   if (rocm.hip_library && rocm.path != "/usr") {
     folders.push_back(parent_path(*rocm.hip_library));
   }
+  Strings wrong_folders;
+  for (const auto& route : facts.machine.rocm_routes) {
+    if (route.user == RocmUser::loader && distance(rocm, route) != Distance::none) {
+      wrong_folders.push_back(parent_path(route.path));
+    }
+  }
   const auto value = facts.variable("LD_LIBRARY_PATH").value_or("");
   for (const auto folder : split_any(value, ":")) {
-    if (normal_path(folder) != parent_path(route.path)) {
+    if (!includes(wrong_folders, normal_path(folder))) {
       add_once(folders, std::string(folder));
     }
   }
@@ -76,19 +93,21 @@ void add_header_removal(const Facts& facts, Fix& fix) {
   }
 }
 
-void add_cure(const Facts& facts, const Rocm& rocm, const RocmRoute& route, Fix& fix) {
+void add_cure(const Context& context, const Rocm& rocm, const RocmRoute& route, Fix& fix) {
+  const auto& facts = context.facts;
   if (route.user == RocmUser::variable) {
     add_once(fix.commands, shell_export(route.reason, rocm.path));
   } else if (route.user == RocmUser::path && rocm.hipcc) {
     fix.commands.emplace_back(prepend_command(facts, "PATH", join_path(rocm.path, "bin")));
   } else if (route.user == RocmUser::path) {
     fix.summary += " It has no hipcc yet.";
+    append(fix.commands, install_components_fix(context, {"hipcc", "hip"}).commands);
   } else if (route.user == RocmUser::system_headers) {
     add_header_removal(facts, fix);
   } else if (route.reason == "the conda environment") {
     fix.summary += " The conda environment has a runtime of its own: build with that release, or remove it.";
   } else {
-    fix.commands.emplace_back(library_path_command(facts, rocm, route));
+    add_once(fix.commands, library_path_command(facts, rocm));
   }
 }
 
@@ -101,21 +120,24 @@ void judge_routes(const Context& context, const Rocm& rocm, Judgement& judgement
       .evidence = {route_evidence(rocm, {RocmUser::builder, rocm.reason, rocm.path, rocm.version, rocm.hip_version})},
       .fix = {fmt::format("Use {} throughout.", own), {}, verify_command(facts)}};
   Strings others;
+  bool is_only_loader = true;
   for (const auto& route : facts.machine.rocm_routes) {
-    const auto apart = comes_with_torch(facts, route) ? Distance::none : distance(rocm, route);
+    const auto apart = is_torchs_runtime(facts, route) ? Distance::none : distance(rocm, route);
     if (apart == Distance::none) {
       continue;
     }
-    if (apart == Distance::release) {
+    if (apart == Distance::release && does_harm(facts, rocm, route)) {
       finding.severity = Severity::warning;
       finding.detail = "Headers, compiler and libraries of different releases give errors that name none of them.";
     }
     add_once(others, release_of(rocm, route.version, route.hip_version));
     finding.evidence.push_back(route_evidence(rocm, route));
-    add_cure(facts, rocm, route, finding.fix);
-    if (route.user == RocmUser::path && !rocm.hipcc) {
-      append(finding.fix.commands, install_components_fix(context, {"hipcc", "hip"}).commands);
-    }
+    add_cure(context, rocm, route, finding.fix);
+    is_only_loader = is_only_loader && route.user == RocmUser::loader;
+  }
+  if (is_only_loader) {
+    // The finding about what torch really loads says the same, and more exactly.
+    finding.follows = {"rocm-mixed-installs:torch"};
   }
   if (!others.empty()) {
     finding.title = fmt::format("{} is mixed with {}", own, join_in_prose(others));

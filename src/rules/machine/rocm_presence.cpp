@@ -50,12 +50,18 @@ Finding not_found(const Context& context) {
   if (!facts.machine.rocm_modules.empty()) {
     finding.title = "no ROCm module is loaded";
   }
+  const bool is_misdirected =
+      builder != nullptr && (builder->reason.starts_with("ROCM_") || builder->reason == "--rocm");
   const bool torch_runs =
       facts.has_rocm_torch() && (facts.torch->bundles_runtime || facts.machine.route(RocmUser::loader) != nullptr);
-  if (facts.preflight || !torch_runs) {
+  if (facts.preflight || (!torch_runs && (facts.has_rocm_torch() || is_misdirected))) {
     return finding;
   }
-  const bool is_misdirected = builder != nullptr && builder->reason.starts_with("ROCM_");
+  if (!torch_runs) {
+    finding.severity = Severity::note;
+    finding.detail = "Building an extension needs it. A torch wheel for ROCm brings its own runtime.";
+    return finding;
+  }
   const auto compiling = first_use_packages(context);
   finding.severity = is_misdirected || !compiling.empty() ? Severity::warning : Severity::note;
   finding.detail = "torch has its runtime and works without it. Building an extension does not.";

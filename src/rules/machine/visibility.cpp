@@ -72,7 +72,7 @@ bool is_slurms_doing(const Facts& facts, const DeviceFilter& filter) {
   return facts.machine.slurm_job && !facts.variable("SLURM_GPUS_ON_NODE") && (value == "" || value == "NoDevFiles");
 }
 
-std::optional<Severity> severity_of(const Facts& facts, const DeviceFilter& filter, bool follows_rocr) {
+std::optional<Severity> filter_severity(const Facts& facts, const DeviceFilter& filter, bool follows_rocr) {
   if (filter.kept == 0) {
     return is_deliberate(facts, filter) ? Severity::warning : Severity::error;
   }
@@ -99,20 +99,17 @@ void judge_filter(const Facts& facts, const DeviceFilter& filter, Judgement& jud
   const bool follows_rocr = filter.variable != rocr_variable && facts.variable(std::string(rocr_variable));
   auto evidence = variable_evidence(facts, filter.variable);
   if (filter.kept == 0 && is_slurms_doing(facts, filter)) {
-    judgement.add({.id = "gpu-not-found",
-                   .severity = device_severity(facts, Severity::note),
-                   .title = "this Slurm job was given none of the machine's GPUs",
-                   .evidence = {evidence},
-                   .fix = {"It can still build, with --arch. To run code, ask for a GPU.", {"salloc --gpus=1"}}});
-  } else if (const auto severity = severity_of(facts, filter, follows_rocr)) {
+    judgement.add(no_gpu_granted(facts, evidence));
+  } else if (const auto severity = filter_severity(facts, filter, follows_rocr)) {
     evidence.text +=
         ": " + (facts.variable(filter.variable) == "" ? "set but empty" : explain_stop(filter, follows_rocr));
-    Finding finding{.id = "visible-devices-wrong",
-                    .severity = device_severity(facts, *severity),
-                    .subject = filter.variable,
-                    .title = title_of(filter),
-                    .evidence = {evidence},
-                    .fix = repair_fix(facts, filter, follows_rocr)};
+    Finding finding{
+        .id = "visible-devices-wrong",
+        .severity = filter.kept == 0 ? no_gpu_severity(facts, *severity) : device_severity(facts, *severity),
+        .subject = filter.variable,
+        .title = title_of(filter),
+        .evidence = {evidence},
+        .fix = repair_fix(facts, filter, follows_rocr)};
     if (follows_rocr) {
       finding.evidence.insert(finding.evidence.begin(), variable_evidence(facts, std::string(rocr_variable)));
     }

@@ -21,17 +21,16 @@ Finding no_device(const Facts& facts) {
             .fix = container_devices_fix(facts)};
   }
   return {.id = "gpu-not-found",
-          .severity = device_severity(facts, Severity::note),
+          .severity = no_gpu_severity(facts, Severity::note),
           .title = "WSL gives this system no GPU",
           .evidence = {evidence},
           .fix = {"In Windows, install AMD's graphics driver, use WSL 2, and update it.", {"wsl.exe --update"}}};
 }
 
 Finding mismatch(const Facts& facts, std::string title, Evidence evidence, Fix fix) {
-  const bool is_build_host = facts.request.build_host && !facts.request.require_gpu;
   fix.verify = "rocmcheck selftest";
   return {.id = "wsl-runtime-mismatch",
-          .severity = is_build_host ? Severity::note : Severity::error,
+          .severity = device_severity(facts, Severity::error),
           .title = std::move(title),
           .detail = "torch will say \"No HIP GPUs are available\".",
           .evidence = {std::move(evidence)},

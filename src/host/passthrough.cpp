@@ -27,7 +27,7 @@ constexpr std::size_t chunk_size = std::size_t{64} << 10U;
 constexpr int chunks_after_exit = 512;
 constexpr std::array relayed_signals = {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
 
-bool write_all(int descriptor, std::string_view bytes) {
+bool write_fully(int descriptor, std::string_view bytes) {
   while (!bytes.empty()) {
     const auto written = ::write(descriptor, bytes.data(), bytes.size());
     if (written >= 0) {
@@ -177,8 +177,8 @@ bool copy_chunk(Channel& channel, const File& log, CommandEnd& end) {
     return false;
   }
   const std::string_view bytes(buffer.data(), static_cast<std::size_t>(std::max<ssize_t>(count, 0)));
-  end.log_complete = end.log_complete && write_all(log.descriptor.number(), bytes);
-  if (count <= 0 || !write_all(channel.stream, bytes)) {
+  end.log_complete = end.log_complete && write_fully(log.descriptor.number(), bytes);
+  if (count <= 0 || !write_fully(channel.stream, bytes)) {
     channel.ours = Descriptor();  // If our reader has gone, the command now finds that too.
   }
   return channel.ours.is_open();

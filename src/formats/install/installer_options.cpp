@@ -247,7 +247,7 @@ Strings carried_words(const InstallerOption& option) {
   constexpr std::array carried = {"user",          "break-system-packages", "target",     "prefix",   "root",
                                   "index-url",     "extra-index-url",       "find-links", "no-index", "pre",
                                   "index",         "default-index",         "constraint", "cert",     "trusted-host",
-                                  "torch-backend", "config-settings",       "offline"};
+                                  "torch-backend", "config-settings",       "offline",    "wheel-dir"};
   if (!includes(carried, option.name)) {
     return {};
   }

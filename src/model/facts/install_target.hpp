@@ -20,22 +20,21 @@ struct EarlierBuild {
 };
 
 // What the build files of a folder, an sdist or a local repository say.
-struct SourceTree {
+struct SourceFacts {
   bool has_pyproject = false;
   std::vector<Text> build_requires;
   std::optional<std::uint64_t> build_requires_line;
   bool imports_torch = false;
   bool declares_gpu_extension = false;
-  bool asks_for_gpu = false;  // setup.py calls torch.cuda.is_available().
-  bool names_archs = false;   // setup.py writes --offload-arch itself.
-  Strings variables;          // Those that setup.py reads.
+  bool names_archs = false;  // setup.py writes --offload-arch itself.
+  Strings variables;         // Those that setup.py reads.
   std::optional<Text> branch;
   std::optional<Text> remote;
   Strings cmake_required;  // What its own LoadHIP.cmake always requires, and
   Strings cmake_guarded;   // what it requires under a condition.
   std::optional<EarlierBuild> earlier_build;
   ROCMCHECK_FIELDS(has_pyproject, build_requires, build_requires_line, imports_torch, declares_gpu_extension,
-                   asks_for_gpu, names_archs, variables, branch, remote, cmake_required, cmake_guarded, earlier_build)
+                   names_archs, variables, branch, remote, cmake_required, cmake_guarded, earlier_build)
 };
 
 // `given` is the target itself, and `linked` lies in a --find-links folder.
@@ -65,17 +64,19 @@ struct InstallTarget {
   std::optional<Path> path;
   std::optional<Text> url;  // Without the revision.
   std::optional<Text> revision;
-  std::optional<Text> index;  // The one that a lock file or [tool.uv.sources] ties it to.
+  std::optional<Text> commit;  // Known for a local repository, and where the revision is one.
+  std::optional<Text> index;   // The one that a lock file or [tool.uv.sources] ties it to.
   bool editable = false;
   bool locked = false;
-  bool source_only = false;  // The lock file has no wheel of it.
+  bool source_only = false;       // The lock file has no wheel of it.
+  bool settings_changed = false;  // The project's build variables differ from the installed copy's, so uv rebuilds.
   Path listed_in;
   std::optional<std::uint64_t> line;
   std::optional<std::vector<Text>> dependencies;  // Those that apply here, when its metadata could be read.
-  std::optional<SourceTree> source;
+  std::optional<SourceFacts> source;
   std::optional<ReadyWheel> wheel;
-  ROCMCHECK_FIELDS(name, kind, requirement, extras, versions, version, profile, path, url, revision, index, editable,
-                   locked, source_only, listed_in, line, dependencies, source, wheel)
+  ROCMCHECK_FIELDS(name, kind, requirement, extras, versions, version, profile, path, url, revision, commit, index,
+                   editable, locked, source_only, settings_changed, listed_in, line, dependencies, source, wheel)
 
   // What findings and verdicts call it.
   std::string subject() const { return name.empty() ? std::string(requirement) : name; }

@@ -49,12 +49,15 @@ struct InstallOptions {
 
 struct InstallCommand {
   Installer installer = Installer::none;
-  bool from_uv = false;  // uv resolves and caches, for a command or for targets in an environment of uv's.
+  bool from_uv = false;      // uv resolves and caches, for a command or for targets in an environment of uv's.
+  bool builds_only = false;  // It makes a wheel or a build folder, and installs nothing.
   InstallOptions options;
   std::map<std::string, Text> variables;  // Its leading NAME=value words, less those that look like secrets.
   std::vector<Text> carried_words;        // Options that the advised command repeats, such as --user or an index.
-  ROCMCHECK_FIELDS(installer, from_uv, options, variables, carried_words)
+  std::vector<Path> requirement_files;
+  ROCMCHECK_FIELDS(installer, from_uv, builds_only, options, variables, carried_words, requirement_files)
 
+  bool is_bare() const { return installer == Installer::none; }
   bool syncs_project() const { return installer == Installer::uv_sync || installer == Installer::uv_add; }
 };
 

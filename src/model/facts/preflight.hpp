@@ -20,13 +20,13 @@ struct RefusedTarget {
 // What hipcc said that it would do.
 struct CompilerAnswer {
   std::optional<Text> version;
-  std::vector<Text> asked_targets;
+  std::vector<Text> accepted_targets;
   std::vector<RefusedTarget> refused_targets;
   std::optional<Text> device_libraries_error;
   std::optional<Text> other_error;
   std::optional<Path> selected_gcc;
   Presence cxx_headers = Presence::not_probed;
-  ROCMCHECK_FIELDS(version, asked_targets, refused_targets, device_libraries_error, other_error, selected_gcc,
+  ROCMCHECK_FIELDS(version, accepted_targets, refused_targets, device_libraries_error, other_error, selected_gcc,
                    cxx_headers)
 };
 
@@ -34,23 +34,22 @@ struct Toolchain {
   Path hipcc;  // Where torch will look for it.
   Presence hipcc_presence = Presence::not_probed;
   std::optional<CompilerAnswer> compiler;
-  std::optional<Path> device_libraries;  // A folder in the ROCm install that has them.
-  Text host_compiler;                    // $CXX, or c++.
+  Text host_compiler;  // $CXX, or c++.
   Presence host_compiler_presence = Presence::not_probed;
   Path python_header;
   Presence python_header_presence = Presence::not_probed;
-  Strings programs;  // Build requirements, such as ninja, that are on PATH as programs.
-  ROCMCHECK_FIELDS(hipcc, hipcc_presence, compiler, device_libraries, host_compiler, host_compiler_presence,
-                   python_header, python_header_presence, programs)
+  ROCMCHECK_FIELDS(hipcc, hipcc_presence, compiler, host_compiler, host_compiler_presence, python_header,
+                   python_header_presence)
 };
 
 // What torch's LoadHIP.cmake will find. It reads ROCM_PATH, and neither ROCM_HOME nor PATH.
 struct CmakeSearch {
   Path root;
   Presence root_presence = Presence::not_probed;
+  // The rest is of the chosen ROCm, to which the advised command points ROCM_PATH.
   Path hip_folder;  // Where old releases look for HIP.
   Presence hip_folder_presence = Presence::not_probed;
-  std::vector<Path> version_files;  // Those that exist, relative to the root.
+  std::vector<Path> version_files;  // Those that exist, as the profile names them.
   ROCMCHECK_FIELDS(root, root_presence, hip_folder, hip_folder_presence, version_files)
 };
 
@@ -60,8 +59,9 @@ struct CommandOutcome {
   Path log;
   std::optional<TorchCopy> torch_before;
   Strings changed;                   // Packages that were installed or replaced.
+  Strings reused;                    // Those of them that came from the cache or a --find-links folder.
   std::vector<Text> known_problems;  // The findings that the environment gave before, as ID:SUBJECT.
-  ROCMCHECK_FIELDS(status, log, torch_before, changed, known_problems)
+  ROCMCHECK_FIELDS(status, log, torch_before, changed, reused, known_problems)
 };
 
 struct Preflight {

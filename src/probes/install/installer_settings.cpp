@@ -1,0 +1,204 @@
+#include "probes/install/installer_settings.hpp"
+
+#include "formats/install/ini.hpp"
+#include "formats/install/pyproject.hpp"
+#include "formats/toml.hpp"
+#include "probes/install/uv_project.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+using Options = std::vector<InstallerOption>;
+
+std::optional<std::string> set_variable(const Host& host, std::string_view name) {
+  const auto value = host.variable(name);
+  return value && !value->empty() ? value : std::nullopt;
+}
+
+std::optional<std::string> user_folder(const Host& host, std::string_view variable, std::string_view in_home) {
+  if (auto folder = set_variable(host, variable)) {
+    return folder;
+  }
+  const auto home = set_variable(host, "HOME");
+  return home ? std::optional(join_path(*home, in_home)) : std::nullopt;
+}
+
+std::optional<std::string> program_path(const Host& host, const std::string& program) {
+  if (!contains(program, "/")) {
+    return host.which(program);
+  }
+  return host.is_file(host.absolute(program)) ? std::optional(host.absolute(program)) : std::nullopt;
+}
+
+// pip's script names its interpreter. A shim or a wrapper does not, and has one beside it.
+std::optional<std::string> interpreter_of_script(const Host& host, const std::string& script) {
+  constexpr std::size_t longest_script = 65536;
+  const auto text = host.read(script, longest_script).value_or("");
+  if (text.starts_with("#!/")) {
+    const std::string named(split_any(std::string_view(text).substr(2, text.find('\n') - 2)).front());
+    if (file_name(named).starts_with("python") && host.is_file(named)) {
+      return named;
+    }
+  }
+  const auto folder = parent_path(script);
+  for (const auto& name : {replace_all(file_name(script), "pip", "python"), std::string("python3")}) {
+    if (host.is_file(join_path(folder, name))) {
+      return join_path(folder, name);
+    }
+  }
+  return std::nullopt;
+}
+
+std::optional<std::string> uv_environment(const Host& host, const InstallerLine& line) {
+  if (line.installer != Installer::uv_pip) {
+    const auto active = line.parsed.last("active") ? set_variable(host, "VIRTUAL_ENV") : std::nullopt;
+    const auto folder = active ? active : project_environment(host, line);
+    return folder && host.is_folder(*folder) ? folder : std::nullopt;
+  }
+  if (line.parsed.last("system") || set_variable(host, "UV_SYSTEM_PYTHON")) {
+    return host.which("python3");
+  }
+  return std::nullopt;  // uv then looks where rocmcheck does.
+}
+
+void add_setting(std::string_view key, std::string_view value, Installer installer, Options& options) {
+  // These hold lists. Any other value is taken whole, since it may be a path with spaces.
+  const auto name = replace_all(to_lower(key), "_", "-");
+  const bool is_list = name == "find-links" || name == "extra-index-url" || name == "index" || name == "constraint";
+  for (const auto one : is_list ? split_any(value) : std::vector{value}) {
+    if (auto option = configured_option(name, one, installer)) {
+      options.push_back(std::move(*option));
+    }
+  }
+}
+
+Strings pip_files(const Host& host, const Facts& facts, bool isolated) {
+  const auto named = host.variable("PIP_CONFIG_FILE");
+  if (named == "/dev/null") {
+    return {};
+  }
+  Strings files;
+  const auto shared = set_variable(host, "XDG_CONFIG_DIRS").value_or("/etc/xdg");
+  for (const auto folder : split_any(shared, ":")) {
+    files.push_back(join_path(folder, "pip/pip.conf"));
+  }
+  files.emplace_back("/etc/pip.conf");
+  if (!isolated && !(named && host.exists(*named))) {
+    files.push_back(join_path(host.variable("HOME").value_or("/"), ".pip/pip.conf"));
+    files.push_back(join_path(user_folder(host, "XDG_CONFIG_HOME", ".config").value_or("/"), "pip/pip.conf"));
+  }
+  if (facts.python) {
+    files.push_back(join_path(facts.python->prefix, "pip.conf"));
+  }
+  if (named) {
+    files.push_back(*named);
+  }
+  return files;
+}
+
+// A later value replaces an earlier one, a list too, and [install] goes over [global].
+Options pip_options(const Host& host, const Facts& facts, bool isolated) {
+  std::map<std::string, std::map<std::string, std::string>> sections;
+  for (const auto& file : pip_files(host, facts, isolated)) {
+    for (const auto& entry : parse_ini(host.read(file).value_or(""))) {
+      sections[entry.section][replace_all(trim(entry.key, "-"), "_", "-")] = entry.value;
+    }
+  }
+  auto settings = sections["install"];
+  settings.merge(sections["global"]);
+  for (const auto& [name, value] : host.variables()) {
+    if (name.starts_with("PIP_") && !isolated) {
+      settings[replace_all(to_lower(name.substr(4)), "_", "-")] = value;
+    }
+  }
+  Options options;
+  for (const auto& [key, value] : settings) {
+    add_setting(key, value, Installer::pip, options);
+  }
+  return options;
+}
+
+Value toml_file(const Host& host, const std::string& path) {
+  return parse_toml(host.read(path).value_or(""), path).value_or(Value());
+}
+
+std::vector<Value> uv_settings(const Host& host, const InstallerLine& line) {
+  if (line.parsed.last("no-config") || set_variable(host, "UV_NO_CONFIG")) {
+    return {};
+  }
+  if (const auto named = line.parsed.last("config-file").value_or(host.variable("UV_CONFIG_FILE").value_or(""));
+      !named.empty()) {
+    return {toml_file(host, named)};
+  }
+  std::vector<Value> settings{toml_file(host, "/etc/uv/uv.toml")};
+  if (const auto folder = user_folder(host, "XDG_CONFIG_HOME", ".config")) {
+    settings.push_back(toml_file(host, join_path(*folder, "uv/uv.toml")));
+  }
+  const auto project = find_project(host, line);
+  const auto folder = project ? project->root : command_folder(host, line);
+  const auto own = join_path(folder, "uv.toml");
+  settings.push_back(host.is_file(own) ? toml_file(host, own)
+                                       : Value(toml_file(host, join_path(folder, "pyproject.toml"))["tool"]["uv"]));
+  return settings;
+}
+
+Options uv_options(const Host& host, const InstallerLine& line, Installer installer) {
+  Options options;
+  for (const auto& settings : uv_settings(host, line)) {
+    append(options, uv_configured_options(settings, installer));
+  }
+  for (const auto& [name, value] : host.variables()) {
+    if (name.starts_with("UV_")) {
+      add_setting(name.substr(3), value, installer, options);
+    }
+  }
+  return options;
+}
+
+}  // namespace
+
+std::string command_folder(const Host& host, const InstallerLine& line) {
+  return normal_path(host.absolute(line.parsed.last("directory").value_or(".")));
+}
+
+std::optional<std::string> environment_of(const Host& host, const InstallerLine& line) {
+  const bool takes_python = line.installer == Installer::pip || line.installer == Installer::uv_pip;
+  const auto by_variable = set_variable(host, line.installer == Installer::pip ? "PIP_PYTHON" : "UV_PYTHON");
+  if (const auto named = line.parsed.last("python").value_or(by_variable.value_or(""));
+      takes_python && !named.empty()) {
+    const auto path = join_path(command_folder(host, line), named);
+    if (auto found = host.exists(path) ? std::optional(path) : host.which(named)) {
+      return found;
+    }
+  }
+  const auto program = program_path(host, line.program);
+  const auto name = file_name(line.program);
+  if (name.starts_with("python") && line.installer != Installer::uv_sync && line.installer != Installer::uv_add) {
+    return program;
+  }
+  if (name.starts_with("pip")) {
+    return program ? interpreter_of_script(host, *program) : std::nullopt;
+  }
+  const bool is_uv = line.installer != Installer::none && line.installer != Installer::other;
+  return is_uv ? uv_environment(host, line) : std::nullopt;
+}
+
+Options configured_options(const Host& host, const InstallerLine& line, Installer installer, const Facts& facts) {
+  if (installer == Installer::setup_py || installer == Installer::other) {
+    return {};
+  }
+  return installer == Installer::pip ? pip_options(host, facts, line.parsed.last("isolated").has_value())
+                                     : uv_options(host, line, installer);
+}
+
+std::optional<std::string> cache_folder(const Host& host, const InstallCommand& command) {
+  if (const auto& named = command.options.cache_folder) {
+    const bool in_home = named->starts_with("~/");
+    return in_home ? join_path(host.variable("HOME").value_or("/"), named->substr(2)) : host.absolute(*named);
+  }
+  const auto caches = user_folder(host, "XDG_CACHE_HOME", ".cache");
+  return caches ? std::optional(join_path(*caches, command.from_uv ? "uv" : "pip")) : std::nullopt;
+}
+
+}  // namespace rocmcheck

@@ -3,15 +3,11 @@
 namespace rocmcheck {
 namespace {
 
-std::string interpreter(const Facts& facts) {
-  return facts.python ? facts.python->executable.value_or("python") : "python";
-}
-
 Strings installer_words(const Facts& facts, const std::string& action) {
   if (uses_uv(facts)) {
-    return {"uv", "pip", action, "--python", interpreter(facts)};
+    return {"uv", "pip", action, "--python", interpreter_of(facts)};
   }
-  return {interpreter(facts), "-m", "pip", action};
+  return {interpreter_of(facts), "-m", "pip", action};
 }
 
 std::string in_uv_spelling(const std::string& argument) {
@@ -23,7 +19,14 @@ std::string in_uv_spelling(const std::string& argument) {
 
 }  // namespace
 
+std::string interpreter_of(const Facts& facts) {
+  return facts.python ? facts.python->executable.value_or("python") : "python";
+}
+
 bool uses_uv(const Facts& facts) {
+  if (facts.project || (facts.preflight && facts.preflight->command.from_uv)) {
+    return true;
+  }
   return facts.python && facts.python->kind == PythonKind::uv && find_package(facts.packages, "pip") == nullptr;
 }
 
@@ -51,7 +54,7 @@ std::string verify_command(const Facts& facts, const Strings& words) {
   command.insert(command.end(), words.begin(), rest);
   if (facts.python && !facts.python->prefix.empty()) {
     const bool is_environment = facts.python->kind != PythonKind::system || !facts.python->executable;
-    append(command, Strings{"--python", is_environment ? std::string(facts.python->prefix) : interpreter(facts)});
+    append(command, Strings{"--python", is_environment ? std::string(facts.python->prefix) : interpreter_of(facts)});
   }
   if (!facts.targets.archs.empty()) {
     append(command, Strings{"--arch", join(processors_of(facts.targets.archs), ",")});

@@ -7,7 +7,9 @@
 
 namespace rocmcheck {
 
-// uv's environments have no pip.
+std::string interpreter_of(const Facts& facts);
+
+// In a uv project, after a uv command, and in an environment of uv's that has no pip.
 bool uses_uv(const Facts& facts);
 
 // `PYTHON -m pip install ARGUMENTS` or `uv pip install --python PYTHON ARGUMENTS`. Give pip's spelling of the options.

@@ -1,0 +1,263 @@
+#include "rules/install/project_plan.hpp"
+
+#include "formats/install/requirement.hpp"
+#include "formats/json.hpp"
+#include "model/package_name.hpp"
+#include "rules/install/commands.hpp"
+#include "rules/installer.hpp"
+#include "rules/requirements.hpp"
+#include "rules/torch_fix.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// A JSON string is a TOML string too.
+std::string toml_string(const std::string& text) {
+  return write_json(Value::of_string(text));
+}
+
+std::string toml_list(const Strings& items) {
+  Strings quoted;
+  std::ranges::transform(items, std::back_inserter(quoted), toml_string);
+  return "[" + join(quoted, ", ") + "]";
+}
+
+std::string name_in(const std::string& requirement) {
+  return Requirement::parse(requirement).value_or(Requirement()).name;
+}
+
+// The lines to add under [tool.uv], by table.
+class ProjectEdit {
+ public:
+  explicit ProjectEdit(const UvProject& project) : project_(&project), no_isolation_(project.no_isolation.names) {}
+
+  // An explicit index serves only the packages that are sent to it.
+  void take_from(const Strings& names, const Strings& index_words) {
+    const auto& url = index_words.back();
+    const auto known = std::ranges::find_if(project_->indexes, [&](const NamedIndex& one) {
+      return trim(one.url, "/") == trim(url, "/") && !one.name.empty();
+    });
+    auto name =
+        known != project_->indexes.end() ? std::string(known->name) : normal_package_name(file_name(trim(url, "/")));
+    if (known == project_->indexes.end()) {
+      name = names.front() + "-" + name;
+      append(indexes_, Strings{"", "[[tool.uv.index]]", "name = " + toml_string(name), "url = " + toml_string(url),
+                               "explicit = true"});
+      if (index_words.front() == "--find-links") {
+        indexes_.emplace_back("format = \"flat\"");
+      }
+    }
+    for (const auto& package : names) {
+      tables_["sources"].push_back(fmt::format("{} = {{ index = {} }}", package, toml_string(name)));
+    }
+  }
+
+  void build_with(const Recipe& recipe) {
+    const auto& name = recipe.forecast.target.name;
+    const bool has_torch = project_->no_isolation.has(name) || includes(project_->runtime_torch_builds, name);
+    if (recipe.forecast.build.needs_torch && !has_torch) {
+      no_isolation_.push_back(name);
+    }
+    const auto present =
+        project_->build_variables.contains(name) ? project_->build_variables.at(name) : BuildVariables();
+    auto wanted = present;
+    for (const auto& [variable, value] : recipe.variables) {
+      wanted[variable] = value;
+    }
+    Strings pairs;
+    for (const auto& [variable, value] : wanted) {
+      pairs.push_back(variable + " = " + toml_string(value));
+    }
+    if (wanted != present) {
+      tables_["extra-build-variables"].push_back(fmt::format("{} = {{ {} }}", name, join(pairs, ", ")));
+    }
+    if (!recipe.build_options.empty()) {
+      tables_["config-settings-package"].push_back(
+          fmt::format("{} = {{ \"--build-option\" = {} }}", name, toml_string(join(recipe.build_options, " "))));
+    }
+  }
+
+  std::optional<FileEdit> finish() const {
+    Strings lines;
+    if (no_isolation_ != project_->no_isolation.names) {
+      add_table("tool.uv", !project_->settings.empty(), {"no-build-isolation-package = " + toml_list(no_isolation_)},
+                lines);
+    }
+    for (const auto& [table, entries] : tables_) {
+      add_table("tool.uv." + table, includes(project_->settings, table), entries, lines);
+    }
+    append(lines, indexes_);
+    return lines.empty() ? std::nullopt
+                         : std::optional(FileEdit{project_->pyproject, {lines.begin() + 1, lines.end()}});
+  }
+
+ private:
+  static void add_table(const std::string& name, bool may_exist, const Strings& entries, Strings& lines) {
+    append(lines,
+           Strings{"", fmt::format("[{}]{}", name, may_exist ? "  # If it is there, merge these keys into it." : "")});
+    append(lines, entries);
+  }
+
+  const UvProject* project_;
+  Strings no_isolation_;
+  std::map<std::string, Strings> tables_;
+  Strings indexes_;
+};
+
+// A source applies only to a direct dependency, so torch's triton must become one.
+std::optional<std::string> triton_beside(const Context& context, const TorchStep& step) {
+  const auto& facts = context.facts;
+  if (const auto stated = stated_requirement(find_package(facts.packages, "torch"), is_triton); stated && !step.torch) {
+    return stated->name;
+  }
+  const auto& torch = step.torch ? step.torch : facts.torch;
+  const auto* series = torch ? find_torch_series(context.knowledge, torch->version) : nullptr;
+  return series != nullptr && !series->triton.empty() ? std::optional(series->triton) : std::nullopt;
+}
+
+void add_torch(const Context& context, const TorchStep& step, ProjectEdit& edit, Strings& added) {
+  added = step.requirements;
+  if (const auto triton = triton_beside(context, step); triton && !step.index_words.empty()) {
+    std::erase_if(added, [](const auto& one) { return is_triton(name_in(one)); });
+    added.push_back(*triton);
+  }
+  Strings names;
+  std::ranges::transform(added, std::back_inserter(names), name_in);
+  if (!step.index_words.empty()) {
+    edit.take_from(names, step.index_words);
+  }
+}
+
+// Without isolation a build sees only what the project depends on.
+void add_build_dependencies(const UvProject& project, const Recipe& recipe, Strings& added) {
+  auto requirements = recipe.forecast.build.requirements;
+  requirements.emplace_back("torch");
+  for (const auto& requirement : requirements) {
+    const auto name = name_in(requirement);
+    const auto is_added = [&name](const std::string& one) { return name_in(one) == name; };
+    if (!includes(project.dependencies, name) && std::ranges::none_of(added, is_added)) {
+      added.push_back(requirement);
+    }
+  }
+}
+
+bool is_in_project(const UvProject& project, const InstallTarget& target) {
+  return target.locked || file_name(target.listed_in) == "pyproject.toml" ||
+         target.path == parent_path(project.pyproject);
+}
+
+// What `uv add` is to be given, and the flags that go with it.
+struct Addition {
+  Strings requirements;
+  Strings flags;
+  Strings rebuilt;
+};
+
+void add_recipe(const UvProject& project, const Recipe& recipe, ProjectEdit& edit, Addition& addition) {
+  const auto& target = recipe.source.target;
+  if (!recipe.source.index_words.empty()) {
+    edit.take_from({target.name}, recipe.source.index_words);
+  }
+  if (recipe.builds() && !target.name.empty() && recipe.forecast.is_gpu_package()) {
+    edit.build_with(recipe);
+    if (recipe.forecast.build.needs_torch && !includes(project.runtime_torch_builds, target.name)) {
+      add_build_dependencies(project, recipe, addition.requirements);
+    }
+    addition.rebuilt.push_back(target.name);
+  }
+  if (recipe.reinstall) {
+    append(addition.flags, Strings{"--reinstall-package", target.name});
+  }
+  if (recipe.source.differs || !is_in_project(project, target)) {
+    addition.requirements.push_back(target.requirement);
+    if (target.kind == TargetKind::folder) {
+      add_once(addition.flags, "--no-workspace");
+    }
+  }
+}
+
+// uv reads a package's metadata by starting its build, before it has installed anything.
+Strings first_commands(const Context& context, const InstallCommand& command, const std::vector<Recipe>& recipes,
+                       const TorchStep& step) {
+  const auto& facts = context.facts;
+  const auto needs_metadata = [](const Recipe& one) {
+    return one.builds() && one.forecast.build.needs_torch && !one.source.target.locked;
+  };
+  auto prepared = recipes;
+  if (std::ranges::none_of(recipes, needs_metadata)) {
+    std::ranges::for_each(prepared, [](Recipe& one) { one.requirements.clear(); });
+    return preparing_commands(facts, command, prepared);
+  }
+  Strings commands;
+  if (facts.preflight && facts.preflight->new_environment && facts.python) {
+    commands.push_back(shell_command({"uv", "venv", facts.python->prefix}));
+  }
+  if (!step.requirements.empty() && (step.torch || !facts.has_rocm_torch())) {
+    auto arguments = step.requirements;
+    append(arguments, step.index_words);
+    commands.push_back(install_command(facts, arguments));
+  }
+  append(commands, preparing_commands(facts, command, prepared));
+  return commands;
+}
+
+Assignments job_variables(const std::vector<Recipe>& recipes) {
+  Batch all;
+  std::ranges::transform(recipes, std::back_inserter(all.recipes), [](const Recipe& one) { return &one; });
+  return batch_variables({}, all);
+}
+
+}  // namespace
+
+void add_project_steps(const Context& context, const InstallCommand& command, const std::vector<Recipe>& recipes,
+                       InstallPlan& plan) {
+  const auto project = context.facts.project.value_or(UvProject());
+  const bool needs_torch = std::ranges::any_of(recipes, [](const Recipe& one) { return one.forecast.uses_torch(); });
+  const bool is_settled = project.locked_torch ? !locks_other_torch(project) : !needs_torch;
+  const bool names_torch = !plan.torch.requirements.empty();
+  const bool must_lock = names_torch ? !plan.torch.as_asked || !command.syncs_project() : !is_settled;
+  const auto step = names_torch || !must_lock ? plan.torch : torch_step_to_lock(context);
+
+  ProjectEdit edit(project);
+  Addition addition;
+  if (must_lock) {
+    add_torch(context, step, edit, addition.requirements);
+  } else if (!includes(project.dependencies, "torch") && !project.locked_torch) {
+    addition.requirements = step.requirements;
+  }
+  for (const auto& recipe : recipes) {
+    add_recipe(project, recipe, edit, addition);
+  }
+  plan.edit = edit.finish();
+  plan.commands = first_commands(context, command, recipes, step);
+  // uv keeps a build for as long as its variables stay the same, whichever torch or GPU it saw.
+  if (!addition.rebuilt.empty()) {
+    Strings words{"uv", "cache", "clean"};
+    append(words, addition.rebuilt);
+    plan.commands.push_back(shell_command(words));
+  }
+  Strings words{"uv", addition.requirements.empty() ? "sync" : "add"};
+  if (const auto folder = parent_path(project.pyproject); folder != context.facts.machine.working_folder) {
+    append(words, Strings{"--project", folder});
+  }
+  append(words, addition.flags);
+  append(words, addition.requirements);
+  plan.commands.push_back(shell_command(words, job_variables(recipes)));
+}
+
+Fix project_torch_fix(const Context& context) {
+  InstallPlan plan{.torch = torch_step_to_lock(context)};
+  add_project_steps(context, {.from_uv = true}, {}, plan);
+  auto fix = plan.fix("Tie torch to its ROCm index in the project, since the next `uv run` undoes any other install.");
+  fix.verify = verify_command(context.facts);
+  return fix;
+}
+
+bool locks_other_torch(const UvProject& project) {
+  const auto& torch = project.locked_torch;
+  return torch && flavour_of(torch->version.label()) != Flavour::rocm && flavour_of(torch->source) != Flavour::rocm &&
+         (flavour_of(torch->source) != Flavour::unknown || flavour_of(torch->version.label()) != Flavour::unknown);
+}
+
+}  // namespace rocmcheck

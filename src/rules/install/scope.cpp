@@ -1,0 +1,112 @@
+#include "rules/install/scope.hpp"
+
+#include "model/package_name.hpp"
+#include "rules/install/kept_copy.hpp"
+
+namespace rocmcheck {
+namespace {
+
+bool is_about_torch(const Context& context, const Finding& finding) {
+  return finding.id.starts_with("torch-") || finding.id == "triton-mismatch" || finding.id == "blas-arch-missing" ||
+         comes_with_torch(context.knowledge, finding.subject);
+}
+
+template <class Predicate>
+bool any_target(const InstallPlan& plan, Predicate predicate) {
+  return std::ranges::any_of(plan.targets, [&](const PlannedTarget& one) { return predicate(one.asked); });
+}
+
+// pip builds before it installs, so a torch in the same command comes too late. uv's sync installs it first.
+bool command_replaces(const Preflight& preflight, const InstallPlan& plan, const Finding& finding) {
+  const bool builds_with_torch =
+      any_target(plan, [](const Forecast& one) { return one.builds() && one.build.needs_torch; });
+  const auto is_replaced = [&](const Forecast& one) {
+    const auto& name = one.target.name;
+    return !one.kept &&
+           (name == "torch" || name == finding.subject || (is_triton(name) && finding.id == "triton-mismatch"));
+  };
+  const bool comes_too_late = builds_with_torch && !preflight.command.syncs_project() && !preflight.command.is_bare() &&
+                              (finding.id == "torch-missing" || finding.id == "torch-not-rocm");
+  return any_target(plan, is_replaced) && !comes_too_late;
+}
+
+// The worst that a finding about torch can be for these targets.
+Severity weight_of_torch(const Context& context, const InstallPlan& plan, const Finding& finding) {
+  const bool is_of_torch_itself = finding.subject == "torch" || !comes_with_torch(context.knowledge, finding.subject);
+  if (any_target(plan, [&](const Forecast& one) { return one.target.name == finding.subject; })) {
+    return Severity::error;
+  }
+  const auto needs_torch = [&](const Forecast& one) {
+    return one.uses_torch() && (finding.id == "torch-missing" || !one.cpu_on_purpose);
+  };
+  if (!any_target(plan, needs_torch)) {
+    return Severity::note;
+  }
+  const bool is_bare = context.facts.preflight && context.facts.preflight->command.is_bare();
+  const bool is_sure =
+      is_bare || any_target(plan, [&](const Forecast& one) { return needs_torch(one) && !one.is_assumed; });
+  return is_sure && is_of_torch_itself ? Severity::error : Severity::warning;
+}
+
+}  // namespace
+
+std::vector<Finding> findings_in_scope(const Context& context, const InstallPlan& plan, std::vector<Finding> findings) {
+  const auto& facts = context.facts;
+  const auto preflight = facts.preflight.value_or(Preflight());
+  auto for_builds = Severity::note;
+  for (const auto& planned : plan.targets) {
+    const bool is_needless = planned.asked.kept && !asks_for_build(preflight.command, planned.asked) &&
+                             faults_of_installed(planned.asked, findings).empty();
+    for_builds = std::min(for_builds, is_needless ? Severity::note : weight_of_toolchain(preflight.command, planned));
+  }
+  std::vector<Finding> kept;
+  for (auto& finding : findings) {
+    const bool is_target = any_target(plan, [&](const Forecast& one) { return one.target.name == finding.subject; });
+    const bool is_demanded = includes(facts.request.require_hip, finding.subject) && !is_target;
+    if (is_about_torch(context, finding)) {
+      if (command_replaces(preflight, plan, finding)) {
+        continue;
+      }
+      finding.severity =
+          std::max(finding.severity, is_demanded ? Severity::error : weight_of_torch(context, plan, finding));
+      const bool is_absence = finding.id == "torch-missing" || finding.id == "torch-not-rocm";
+      if (is_absence && !plan.torch.as_asked && facts.python && (!facts.torch || facts.torch->shadowed.empty())) {
+        finding.fix = plan.fix("Install a ROCm torch first.");
+      }
+    } else if (is_target || find_package(facts.packages, finding.subject) != nullptr) {
+      if (!is_demanded) {
+        continue;
+      }
+    } else if (finding.id.starts_with("rocm-")) {
+      finding.severity = std::max(finding.severity, for_builds);
+    } else if (!is_demanded && !facts.request.require_gpu) {
+      finding.severity = Severity::note;
+    }
+    kept.push_back(std::move(finding));
+  }
+  return kept;
+}
+
+Severity weight_of_toolchain(const InstallCommand& command, const PlannedTarget& planned) {
+  const auto& recipe = planned.recipe;
+  if (!recipe || !recipe->forecast.wants_gpu_code() ||
+      (!recipe->builds() && recipe->forecast.form != Form::first_use)) {
+    return Severity::note;
+  }
+  if (recipe->forecast.is_assumed) {
+    return command.is_bare() ? Severity::warning : Severity::note;
+  }
+  return recipe->builds() ? Severity::error : Severity::warning;
+}
+
+std::vector<Finding> faults_of_installed(const Forecast& forecast, std::vector<Finding> findings) {
+  std::erase_if(findings, [&](const Finding& finding) {
+    const bool is_wanted = forecast.cpu_on_purpose && finding.id == "extension-cpu-only";
+    return forecast.installed == nullptr || finding.subject != forecast.target.name ||
+           finding.severity == Severity::note || finding.id.starts_with("torch-") || finding.id == "triton-mismatch" ||
+           is_wanted;
+  });
+  return findings;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,168 @@
+#include "rules/install/torch_targets.hpp"
+
+#include "model/package_name.hpp"
+#include "rules/install/findings.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// The releases within the target's range, oldest first, on that index or, for "", on any.
+std::vector<std::pair<const TorchSeries*, const TorchRelease*>> releases_for(const Context& context,
+                                                                             std::string_view rocm,
+                                                                             const InstallTarget& target) {
+  std::vector<std::pair<const TorchSeries*, const TorchRelease*>> found;
+  for (const auto& series : context.knowledge.all<TorchSeries>()) {
+    const auto is_there = [rocm](const TorchWheel& wheel) { return rocm.empty() || wheel.rocm.text() == rocm; };
+    for (const auto& release : series.releases) {
+      const auto version = version_in(release, target.name);
+      if (version && target.versions.contains(*version) && std::ranges::any_of(series.wheels, is_there)) {
+        found.emplace_back(&series, &release);
+      }
+    }
+  }
+  std::ranges::sort(found, {}, [](const auto& one) { return one.second->torch; });
+  return found;
+}
+
+bool is_within_tables(const Context& context, const std::string& rocm) {
+  std::vector<Version> known;
+  for (const auto& series : context.knowledge.all<TorchSeries>()) {
+    std::ranges::transform(series.wheels, std::back_inserter(known), &TorchWheel::rocm);
+  }
+  const auto version = Version::try_parse(rocm);
+  return !version || (!known.empty() && *version >= std::ranges::min(known) && *version <= std::ranges::max(known));
+}
+
+std::string_view asked_label(const InstallTarget& target) {
+  return target.version ? target.version->label() : "";
+}
+
+Finding wrong_index(const Forecast& forecast, const std::string& evidence) {
+  const auto& url = forecast.index.url;
+  return {.id = "wheel-index-wrong",
+          .title = fmt::format("{} has no {}", url.empty() ? "PyPI" : url, forecast.target.requirement),
+          .evidence = {where_asked(forecast.target, evidence)}};
+}
+
+std::optional<Finding> fault_on_rocm_index(const Context& context, const Forecast& forecast, const std::string& rocm) {
+  const auto& target = forecast.target;
+  const auto anywhere = releases_for(context, "", target);
+  if (anywhere.empty() || !is_within_tables(context, rocm) || target.locked) {
+    return std::nullopt;
+  }
+  const auto here = releases_for(context, rocm, target);
+  const auto label = asked_label(target);
+  if (here.empty() || (!label.empty() && label != "rocm" + rocm)) {
+    Strings indexes;
+    for (const auto& wheel : anywhere.back().first->wheels) {
+      indexes.push_back("rocm" + wheel.rocm.text());
+    }
+    return wrong_index(forecast,
+                       fmt::format("torch {} is on {}", anywhere.back().second->torch.text(), join_in_prose(indexes)));
+  }
+  const auto python = context.facts.python ? context.facts.python->version : std::nullopt;
+  if (python && std::ranges::none_of(here, [&](const auto& one) { return one.first->python.contains(*python); })) {
+    return Finding{.id = "wheel-python-mismatch",
+                   .title = fmt::format("{} has no {} for Python {}", forecast.index.url, target.requirement,
+                                        python->first(2).text()),
+                   .evidence = {where_asked(target, "its wheels are for Python " + here.back().first->python.text())}};
+  }
+  if (forecast.index.competes_with_pypi && label.empty() && here.back().second->torch < anywhere.back().second->torch) {
+    return Finding{
+        .id = target.name == "torch" ? "torch-not-rocm" : "torch-companion-mismatch",
+        .confidence = Confidence::likely,
+        .title = fmt::format("PyPI's CUDA {} is newer than the ROCm index's, and will be taken", target.name),
+        .evidence = {where_asked(target, fmt::format("{} ends at torch {}, and an extra index does not go before PyPI",
+                                                     forecast.index.url, here.back().second->torch.text()))}};
+  }
+  return std::nullopt;
+}
+
+std::optional<Finding> foreign_triton(const Context& context, const Forecast& forecast) {
+  const auto& packages = context.facts.packages;
+  const auto other = std::ranges::find_if(packages, [&](const Package& one) {
+    return is_triton(one.name) &&
+           (one.name != forecast.target.name || flavour_of(one.version.value_or(Version()).label()) == Flavour::rocm);
+  });
+  if (!context.facts.has_rocm_torch() || other == packages.end() || forecast.target.name != "triton" ||
+      forecast.target.locked) {
+    return std::nullopt;
+  }
+  return Finding{.id = "triton-mismatch",
+                 .title = fmt::format("PyPI's triton will overwrite {}", other->name),
+                 .detail = "Both install the module triton, and torch.compile needs the one that came with torch.",
+                 .evidence = {where_asked(forecast.target, "it asks for " + forecast.target.requirement),
+                              {other->metadata, {}, "is installed"}}};
+}
+
+Finding foreign_torch(const Context& context, const Forecast& forecast, Flavour flavour) {
+  const auto& facts = context.facts;
+  const auto& target = forecast.target;
+  const auto* build = flavour == Flavour::cpu ? "CPU-only" : "CUDA";
+  const auto from = target.kind == TargetKind::wheel
+                        ? "it is not a ROCm wheel"
+                        : (forecast.index.url.empty() ? "it comes from PyPI" : "it comes from " + forecast.index.url);
+  Finding finding{.id = "torch-not-rocm", .evidence = {where_asked(target, target.requirement + ": " + from)}};
+  if (target.name != "torch") {
+    finding.id = "torch-companion-mismatch";
+    finding.title = fmt::format("this installs a {} {}", build, target.name);
+    finding.detail = "It will not load beside a ROCm torch, and the torch that it pins can replace yours.";
+    finding.follows = {"torch-not-rocm"};
+  } else if (facts.torch && facts.has_rocm_torch()) {
+    finding.title = fmt::format("this replaces the ROCm torch {} with a {} build", facts.torch->version.text(), build);
+  } else {
+    finding.title = fmt::format("this installs a {} torch", build);
+  }
+  // Naming the CPU index is a choice, and a private index may hold anything.
+  finding.severity = flavour == Flavour::cpu ? Severity::warning : Severity::error;
+  finding.confidence = flavour == Flavour::unknown ? Confidence::possible : Confidence::certain;
+  return finding;
+}
+
+std::optional<Finding> fault_of(const Context& context, const Forecast& forecast) {
+  const auto& target = forecast.target;
+  const auto label = target.wheel ? target.wheel->version.label() : asked_label(target);
+  const bool is_file = target.kind == TargetKind::wheel || (target.wheel && !label.empty());
+  const auto flavour =
+      is_file ? flavour_of(std::string(label) + "/" + target.url.value_or("")) : forecast.index.flavour;
+  if (is_triton(target.name)) {
+    return flavour == Flavour::rocm ? std::nullopt : foreign_triton(context, forecast);
+  }
+  if (const auto rocm = pytorch_org_rocm(forecast.index.url); rocm && !is_file) {
+    return fault_on_rocm_index(context, forecast, *rocm);
+  }
+  if (flavour_of(label) == Flavour::rocm && flavour != Flavour::rocm) {
+    return flavour == Flavour::unknown ? std::nullopt
+                                       : std::optional(wrong_index(forecast, "ROCm builds have indexes of their own"));
+  }
+  return flavour == Flavour::rocm ? std::nullopt : std::optional(foreign_torch(context, forecast, flavour));
+}
+
+}  // namespace
+
+bool is_torch_wheel(const Context& context, const Forecast& forecast) {
+  return forecast.form == Form::wheel && comes_with_torch(context.knowledge, forecast.target.name);
+}
+
+std::optional<Finding> fault_of_torch_wheel(const Context& context, const Forecast& forecast) {
+  auto finding = forecast.kept ? std::nullopt : fault_of(context, forecast);
+  if (finding) {
+    finding->subject = forecast.target.name;
+  }
+  return finding;
+}
+
+std::optional<Version> version_in(const TorchRelease& release, const std::string& name) {
+  const auto companion = release.companions.find(name);
+  if (companion != release.companions.end()) {
+    return companion->second;
+  }
+  return name == "torch" ? std::optional(release.torch) : std::nullopt;
+}
+
+const TorchRelease* newest_on_index(const Context& context, std::string_view rocm, const InstallTarget& target) {
+  const auto releases = releases_for(context, rocm, target);
+  return releases.empty() ? nullptr : releases.back().second;
+}
+
+}  // namespace rocmcheck

@@ -1,0 +1,95 @@
+#include "rules/preflight.hpp"
+
+#include "rules/check.hpp"
+#include "rules/install/findings.hpp"
+#include "rules/install/outcome.hpp"
+#include "rules/install/project_plan.hpp"
+#include "rules/install/scope.hpp"
+#include "rules/source_scan.hpp"
+
+namespace rocmcheck {
+namespace {
+
+Finding locked_torch_finding(const UvProject& project, const LockedTorch& torch) {
+  return {.id = "torch-not-rocm",
+          .severity = Severity::warning,
+          .subject = "uv.lock",
+          .title = "the next `uv run` or `uv sync` puts back a torch that is not for ROCm",
+          .detail = "They install what uv.lock holds, over whatever `uv pip install` did.",
+          .evidence = {{project.lock.value_or(""), torch.line,
+                        fmt::format("torch {} from {}", torch.version.text(), torch.source)}}};
+}
+
+void judge_lock(const Context& context, const Preflight& preflight, const InstallPlan& plan, Judgement& judgement) {
+  const auto& project = context.facts.project;
+  const bool installs_torch = !plan.torch.requirements.empty() && plan.torch.as_asked;
+  const auto uses_torch = [](const PlannedTarget& one) { return one.asked.uses_torch(); };
+  if (project && project->locked_torch && locks_other_torch(*project) && !preflight.command.syncs_project() &&
+      (installs_torch || (context.facts.has_rocm_torch() && std::ranges::any_of(plan.targets, uses_torch)))) {
+    auto finding = locked_torch_finding(*project, *project->locked_torch);
+    finding.fix = plan.fix("Tie torch to its ROCm index in the project.");
+    judgement.add(std::move(finding));
+  }
+}
+
+// What the scan finds in a source that the plan does not build is no obstacle of its own.
+void judge_sources(const Context& context, const InstallPlan& plan, Judgement& judgement) {
+  Judgement scanned;
+  judge_source_scans(context, scanned);
+  for (auto& finding : scanned.findings) {
+    const auto planned =
+        std::ranges::find(plan.targets, finding.subject, [](const PlannedTarget& one) { return one.asked.subject(); });
+    const bool is_known = planned != plan.targets.end();
+    if (is_known && planned->recipe && planned->recipe->forecast.scan == nullptr) {
+      finding.follows.insert(finding.follows.begin(), {"package-no-rocm-support:" + finding.subject,
+                                                       "package-version-mismatch:" + finding.subject});
+    }
+    const bool is_for_cpu = is_known && planned->recipe && planned->recipe->forecast.cpu_on_purpose;
+    if (!is_for_cpu || finding.id == "submodule-missing") {
+      judgement.add(std::move(finding));
+    }
+  }
+  append(judgement.unchecked, scanned.unchecked);
+}
+
+}  // namespace
+
+void judge_preflight(const Context& context, Judgement& judgement) {
+  const auto& preflight = context.facts.preflight;
+  if (!preflight || preflight->outcome) {
+    judge_outcome(context, judgement);
+    return;
+  }
+  const auto plan = plan_install(context);
+  Judgement environment;
+  judge_environment(context, environment);
+  append(judgement.findings, findings_in_scope(context, plan, environment.findings));
+  append(judgement.unchecked, environment.unchecked);
+  const auto apply = [&](std::initializer_list<void (*)(const TargetCase&)> rules) {
+    for (const auto& planned : plan.targets) {
+      const auto faults = faults_of_installed(planned.asked, environment.findings);
+      const TargetCase one{context, *preflight, plan, planned, faults, judgement};
+      std::ranges::for_each(rules, [&one](auto rule) { rule(one); });
+    }
+  };
+  apply({judge_support, judge_torch_replacement, judge_reuse, judge_build_setup, judge_build_targets});
+  judge_lock(context, *preflight, plan, judgement);
+  judge_sources(context, plan, judgement);
+  apply({judge_cmake_search, judge_toolchain});
+  if (preflight->command.installer == Installer::other) {
+    judgement.unchecked.push_back({"installer-command", "what the command will install",
+                                   "it is not pip install, uv pip, uv sync, uv add or setup.py"});
+  }
+}
+
+void judge_project_lock(const Context& context, Judgement& judgement) {
+  const auto& project = context.facts.project;
+  if (project && project->locked_torch && locks_other_torch(*project) && context.facts.has_rocm_torch() &&
+      !context.facts.preflight) {
+    auto finding = locked_torch_finding(*project, *project->locked_torch);
+    finding.fix = project_torch_fix(context);
+    judgement.add(std::move(finding));
+  }
+}
+
+}  // namespace rocmcheck

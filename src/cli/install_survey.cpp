@@ -1,0 +1,84 @@
+#include "cli/install_survey.hpp"
+
+#include "cli/survey.hpp"
+#include "probes/install/installer_settings.hpp"
+#include "probes/install/uv_project.hpp"
+#include "probes/preflight.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// The folder that `uv sync` will make, if it is not there yet.
+std::optional<std::string> environment_to_be(const Session& session, const InstallerLine& line) {
+  const bool syncs = line.installer == Installer::uv_sync || line.installer == Installer::uv_add;
+  return syncs && !session.settings.python && !session.settings.from ? project_environment(session.host, line)
+                                                                     : std::nullopt;
+}
+
+void start_empty(const std::string& prefix, Facts& facts) {
+  facts.python = Python{.executable = join_path(prefix, "bin/python"),
+                        .prefix = prefix,
+                        .kind = PythonKind::uv,
+                        .reason = "uv will make it"};
+  facts.packages.clear();
+  facts.binaries.clear();
+  facts.torch.reset();
+  facts.loading.reset();
+  facts.project.reset();
+  facts.observed.python = Presence::present;
+  facts.observed.packages = Presence::present;
+  facts.observed.torch = Presence::absent;
+}
+
+}  // namespace
+
+Result<Session> session_for(const Session& session, const InstallerLine& line) {
+  Session adjusted = session;
+  auto& settings = adjusted.settings;
+  append(settings.variables, line.variables);
+  auto host = settings.root ? Host::rooted(*settings.root, settings.variables) : Host::live(settings.variables);
+  if (!host) {
+    return fail(host);
+  }
+  adjusted.host = std::move(*host);
+  if (!settings.python && !settings.from) {
+    settings.python = environment_of(adjusted.host, line);
+  }
+  return adjusted;
+}
+
+Result<Facts> survey_for(const Session& session, const InstallerLine& line) {
+  auto facts = survey(session);
+  if (!facts) {
+    return facts;
+  }
+  facts->request.build_host = true;
+  if (facts->python && session.settings.python && !session.arguments.has("--python")) {
+    facts->python->reason = "the command's own";
+    facts->python->other_pip.reset();
+  }
+  if (const auto prefix = environment_to_be(session, line)) {
+    start_empty(*prefix, *facts);
+  } else if (!session.settings.from) {
+    probe_uv_project(session.host, *facts);
+  }
+  return facts;
+}
+
+Result<Facts> survey_install(const Session& session, const InstallerLine& line) {
+  auto facts = survey_for(session, line);
+  if (!facts) {
+    return facts;
+  }
+  const auto machine = session.settings.from ? MachineFacts::saved : MachineFacts::probed;
+  if (auto probed = probe_preflight(session.host, session.knowledge, line, machine, *facts); !probed) {
+    return fail(probed);
+  }
+  if (facts->preflight) {
+    facts->preflight->new_environment = environment_to_be(session, line).has_value();
+  }
+  return facts;
+}
+
+}  // namespace rocmcheck

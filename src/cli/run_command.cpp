@@ -1,0 +1,229 @@
+#include "cli/conclude.hpp"
+#include "cli/install_survey.hpp"
+#include "cli/options.hpp"
+#include "host/log_file.hpp"
+#include "host/passthrough.hpp"
+#include "host/streams.hpp"
+#include "knowledge/log_scanner.hpp"
+#include "probes/install/changes.hpp"
+#include "probes/log.hpp"
+#include "render/advice.hpp"
+#include "rules/install/outcome.hpp"
+#include "rules/preflight.hpp"
+#include "util/encoding.hpp"
+#include "util/paths.hpp"
+
+namespace rocmcheck {
+namespace {
+
+// Standard output is the command's alone.
+void tell(const std::string& text) {
+  static_cast<void>(write_stream(Stream::error, text));
+}
+
+void say(const std::string& line) {
+  tell("rocmcheck: " + printable(line) + "\n");
+}
+
+bool has_problems(const Report& report) {
+  return std::ranges::any_of(report.findings, [](const Finding& one) { return one.severity != Severity::note; });
+}
+
+void show(const Session& session, const Report& report) {
+  auto style = session.style;
+  if (session.arguments.last("--color").value_or("auto") == "auto") {
+    style.coloured = is_terminal(Stream::error) && session.caller.variable("NO_COLOR").value_or("").empty() &&
+                     session.caller.variable("TERM") != "dumb";
+  }
+  tell(render_text(without_repeated_commands(report), style, describe_advice(report, style)));
+}
+
+Result<void> save(const Session& session, const Report& report) {
+  return session.settings.output ? write_report(session, report, describe_advice) : Result<void>();
+}
+
+Result<void> check_usage(const Session& session) {
+  const auto& settings = session.settings;
+  if (!session.arguments.command_words || session.arguments.command_words->empty() ||
+      !session.arguments.operands.empty()) {
+    return fail("give the command after '--': rocmcheck run -- pip install ...");
+  }
+  if (settings.format.value_or(Format::text) != Format::text && settings.output.value_or("-") == "-") {
+    return fail(fmt::format("the command has standard output, so the {} format needs -o FILE",
+                            name_of(settings.format.value_or(Format::text))));
+  }
+  // A long build should not end in a report that cannot be written.
+  if (const auto& output = settings.output; output && *output != "-" && !session.caller.exists(*output)) {
+    if (const auto writable = session.caller.access(parent_path(*output), Access::write); !writable) {
+      return fail("-o: " + writable.error().message);
+    }
+  }
+  return {};
+}
+
+// The command as a shell would start it. --env changes only what is judged.
+struct Launch {
+  std::string program;
+  Strings words;
+  Assignments variables;
+};
+
+Result<Launch> launch_of(Strings words) {
+  auto variables = take_assignments(words);
+  if (words.empty()) {
+    return fail("no command follows the variables");
+  }
+  const auto host = Host::live(variables);
+  const auto& name = words.front();
+  const auto program = contains(name, "/") ? std::optional(name) : host.which(name);
+  if (!program || !host.is_program(*program)) {
+    return fail(fmt::format("cannot run '{}': {}", name, program ? "it is no program" : "it is not on PATH"));
+  }
+  return Launch{*program, std::move(words), std::move(variables)};
+}
+
+Result<File> open_log(const Session& session) {
+  if (const auto named = session.arguments.last("--log")) {
+    return create_log_at(*named);
+  }
+  Strings folders;
+  for (const auto& [variable, below] :
+       {std::pair{"XDG_STATE_HOME", "rocmcheck"}, {"HOME", ".local/state/rocmcheck"}, {"TMPDIR", "."}}) {
+    if (const auto folder = session.caller.variable(variable).value_or(""); folder.starts_with('/')) {
+      folders.push_back(normal_path(join_path(folder, below)));
+    }
+  }
+  folders.emplace_back("/tmp");
+  return create_log(folders);
+}
+
+// What is known before the command changes anything.
+struct Baseline {
+  Facts facts;
+  InstallStamps stamps;
+  std::vector<Text> problems;
+};
+
+Result<Report> report_on_outcome(const Session& session, const InstallerLine& line, const Baseline& before, int status,
+                                 const std::string& log) {
+  const auto adjusted = session_for(session, line);
+  auto after = adjusted.and_then([&](const Session& now) { return survey_for(now, line); });
+  if (!after) {
+    return fail(after);
+  }
+  auto& outcome = record_changes(adjusted->host, session.knowledge, before.facts, before.stamps, *after);
+  outcome.status = status;
+  outcome.log = log;
+  outcome.known_problems = before.problems;
+  if (status != 0) {
+    auto read = session.caller.is_file(log) ? read_log(session.knowledge, log) : fail("no file");
+    after->logs.push_back(read ? std::move(*read) : scan_failed_output(session.knowledge, log, ""));
+    after->logs.back().command_failed = true;
+  }
+  return make_report(session, std::move(*after), judge_preflight);
+}
+
+Result<int> conclude_run(const Session& session, const Result<Report>& report, int status, const std::string& log) {
+  const auto saved = report.and_then([&](const Report& made) { return save(session, made); });
+  if (report && (status != 0 || has_problems(*report))) {
+    tell("\n");
+    show(session, *report);
+  } else if (report) {
+    const auto open = report->unchecked.size();
+    say("the command succeeded, and no fault was found in what it changed" +
+        (open == 0 ? "" : fmt::format(" ({} unchecked, which -o lists)", open)));
+  }
+  say("the log is " + log);
+  if (saved) {
+    return status != 0 ? status : gate_status(session.settings, *report);
+  }
+  if (status == 0) {
+    return fail(saved);
+  }
+  say(saved.error().message);
+  return status;
+}
+
+Result<int> execute(const Session& session, const InstallerLine& line, const Launch& launch, const Baseline& before) {
+  const auto log = open_log(session);
+  const auto end = log.and_then(
+      [&](const File& file) { return run_passing_through(launch.program, launch.words, launch.variables, file); });
+  if (!end) {
+    return fail(end);
+  }
+  if (!end->log_complete) {
+    say("the log could not be written to its end");
+  }
+  if (end->interrupted && end->status != 0) {
+    say("interrupted; the log is " + log->path);
+    return end->status;
+  }
+  return conclude_run(session, report_on_outcome(session, line, before, end->status, log->path), end->status,
+                      log->path);
+}
+
+// With --force, a target that preflight cannot read is left to the installer.
+Result<Facts> facts_before(const Session& session, InstallerLine& line) {
+  const auto survey_line = [&] {
+    return session_for(session, line).and_then([&](const Session& adjusted) { return survey_install(adjusted, line); });
+  };
+  auto facts = survey_line();
+  if (facts || !session.arguments.has("--force")) {
+    return facts;
+  }
+  say("no preflight: " + facts.error().message);
+  line = {.variables = line.variables, .program = line.program};
+  return survey_line();
+}
+
+Result<int> run_run(const Session& session) {
+  const auto words = session.arguments.command_words.value_or(Strings());
+  auto line = check_usage(session).and_then([&] { return parse_installer_line(words); });
+  const auto launch = line.and_then([&](const InstallerLine&) { return launch_of(words); });
+  auto facts = launch.and_then([&](const Launch&) { return facts_before(session, *line); });
+  if (!facts) {
+    return fail(facts);
+  }
+  const auto forecast = make_report(session, *facts, judge_preflight, advise_install);
+  const bool stops = gate_status(session.settings, forecast) != exit_passed && !session.arguments.has("--force");
+  if (stops || has_problems(forecast)) {
+    show(session, forecast);
+    say(stops ? "the command was not run; --force runs it all the same" : "running the command");
+  }
+  if (stops) {
+    return save(session, forecast).map([] { return exit_findings; });
+  }
+  const auto problems = environment_problems({*facts, session.knowledge});
+  return execute(session, *line, *launch, {*facts, stamp_packages(*facts), problems});
+}
+
+Command run_command() {
+  auto shared = machine_options();
+  std::erase_if(shared, [](const std::string& name) { return name == "--root" || name == "--from"; });
+  return {
+      .name = "run",
+      .question = "Preflight an install, run it, explain a failure, verify a success.",
+      .description =
+          "Preflights the command and stops on an error. Otherwise it runs exactly those words, through no shell, with "
+          "their output, signals and exit status passed through, and keeps the log.\n"
+          "If the command fails, it explains the log. If it succeeds, the exit status is 1 for an outcome that was not "
+          "asked for: nothing was rebuilt, the result has no code for the GPU, or the ROCm torch was replaced. Its own "
+          "words go to standard error, and a format other than text needs -o.",
+      .operands = "-- COMMAND...",
+      .takes_command_words = true,
+      .shared_options = shared,
+      .options = {{.name = "--force", .help = "Run the command even if preflight finds an error."},
+                  {.name = "--log",
+                   .value = "FILE",
+                   .help = "Keep the log here, and not in ~/.local/state/rocmcheck."}},
+      .examples = {{"Build a checkout under watch:",
+                    "rocmcheck run -- PYTORCH_ROCM_ARCH=gfx90a pip install --no-build-isolation ."},
+                   {"Keep a report for CI:", "rocmcheck run --format junit -o install.xml -- uv sync"}},
+      .run = run_run,
+  };
+}
+
+[[maybe_unused]] const bool is_registered = register_command(run_command);
+
+}  // namespace
+}  // namespace rocmcheck

@@ -1,0 +1,82 @@
+#include "render/advice.hpp"
+
+#include <array>
+
+#include "util/encoding.hpp"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::string_view indent = "  ";
+
+std::string render_verdict(const Verdict& verdict, const TextStyle& style) {
+  static constexpr std::array<std::pair<std::string_view, Colour>, 5> labels = {
+      {{"ready", Colour::green},
+       {"not as typed; use the command below", Colour::red},
+       {"not yet; take the steps below", Colour::red},
+       {"will not work on ROCm as it is", Colour::red},
+       {"nothing found against it", Colour::cyan}}};
+  const auto& [label, colour] = labels.at(static_cast<std::size_t>(verdict.outlook));
+  auto text = style
+                  .paragraph("    ", fmt::format("{}: {}{}", style.short_path(verdict.target), label,
+                                                 verdict.summary.empty() ? "" : " (" + verdict.summary + ")"))
+                  .substr(2);
+  return replace_all(text, ": " + std::string(label), ": " + style.paint(colour, label));
+}
+
+// A requirements file lists many packages that have nothing to do with the GPU.
+std::string render_verdicts(const std::vector<Verdict>& verdicts, const TextStyle& style) {
+  constexpr std::ptrdiff_t most_unknown = 3;
+  const bool sums_up = std::ranges::count(verdicts, Outlook::unknown, &Verdict::outlook) > most_unknown;
+  std::string text;
+  Strings unknown;
+  for (const auto& verdict : verdicts) {
+    if (sums_up && verdict.outlook == Outlook::unknown) {
+      unknown.push_back(verdict.target);
+    } else {
+      text += render_verdict(verdict, style);
+    }
+  }
+  if (!unknown.empty()) {
+    text += render_verdict({join_in_prose(unknown), std::nullopt, Outlook::unknown, "they have no profile"}, style);
+  }
+  return text.empty() ? "" : style.paint(Colour::bold, "Verdict") + "\n" + text;
+}
+
+}  // namespace
+
+TextParts describe_advice(const Report& report, const TextStyle& style) {
+  const auto advice = report.advice.value_or(Advice());
+  auto text = render_verdicts(advice.verdicts, style);
+  const auto add_heading = [&](const std::string& heading) {
+    text += (text.empty() ? "" : "\n") + style.paint(Colour::bold, printable(heading)) + "\n";
+  };
+  if (advice.edit) {
+    add_heading("Add to " + style.short_path(advice.edit->file));
+    for (const auto& line : advice.edit->lines) {
+      text += line.empty() ? "\n" : fmt::format("{}{}\n", indent, printable(line));
+    }
+  }
+  if (!advice.first.empty()) {
+    add_heading(advice.edit ? "Then" : "First");
+    std::ranges::for_each(advice.first, [&](const Text& command) { text += style.command(indent, command); });
+  }
+  if (advice.command) {
+    add_heading("Install with");
+    text += style.command(indent, *advice.command);
+  }
+  return {.after_findings = text};
+}
+
+Report without_repeated_commands(Report report) {
+  for (auto& finding : report.findings) {
+    auto& fix = finding.fix;
+    if (report.advice && !fix.commands.empty() && fix.commands.back() == report.advice->command) {
+      const auto other_ways = std::min(fix.summary.find(" Or: "), fix.summary.size());
+      fix = {.summary = fix.summary.insert(other_ways, " The advice below does that.")};
+    }
+  }
+  return report;
+}
+
+}  // namespace rocmcheck

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "knowledge/libraries.hpp"
 #include "rules/installer.hpp"
 #include "rules/rebuild.hpp"
 #include "rules/requirements.hpp"
@@ -78,6 +79,12 @@ std::vector<LoadOwner> load_owners(const Context& context) {
     keep_best_alternatives(facts, owner.loads);
   }
   return owners;
+}
+
+bool links_torch(const Context& context, const LibraryLoad& load) {
+  return std::ranges::any_of(load.libraries, [&](const ResolvedLibrary& library) {
+    return is_in_set(context.knowledge, "torch", library.name);
+  });
 }
 
 Finding finding_for(const Context& context, const LoadOwner& owner, std::string id, std::string_view predicate) {

@@ -31,6 +31,8 @@ std::string_view rocm_release_in_name(std::string_view path);
 // Of libraries that are built for several ROCm releases, it keeps the one that fits best.
 std::vector<LoadOwner> load_owners(const Context& context);
 
+bool links_torch(const Context& context, const LibraryLoad& load);
+
 // A finding about the owner, to fill in.
 Finding finding_for(const Context& context, const LoadOwner& owner, std::string id, std::string_view predicate);
 

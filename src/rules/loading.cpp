@@ -1,6 +1,9 @@
 #include "rules/loading.hpp"
 
+#include <span>
+
 #include "rules/code_forms.hpp"
+#include "rules/installer.hpp"
 #include "rules/missing_libraries.hpp"
 #include "rules/missing_symbols.hpp"
 #include "rules/mixed_runtimes.hpp"
@@ -79,14 +82,19 @@ void judge_loading(const Context& context, Judgement& judgement) {
     judge_unloaded_package(context, package, judgement);
   }
   for (const auto& owner : load_owners(context)) {
+    const std::size_t known = judgement.findings.size();
     judge_missing_libraries(context, owner, judgement);
     judge_missing_versions(context, owner, judgement);
     judge_missing_symbols(context, owner, judgement);
     judge_executable_stacks(context, owner, judgement);
     judge_mixed_runtimes(context, owner, judgement);
-    // `inspect` judges the forms of all that it read, loadable or not.
     if (!context.facts.inspection) {
       judge_code_forms(context, owner, loaded_hip_binaries(context.facts, owner), judgement);
+    } else if (!owner.is_torch) {
+      // `inspect` judges the forms of all that it read. Its libraries are not installed, so only it can verify a fix.
+      for (auto& finding : std::span(judgement.findings).subspan(known)) {
+        finding.fix.verify = verify_command(context.facts, {"inspect", owner.loads.front()->path});
+      }
     }
   }
 }

@@ -65,7 +65,9 @@ Fix fix_for_missing_libraries(const Context& context, const LoadOwner& owner, co
             .verify = verify_command(context.facts)};
   }
   if (std::ranges::any_of(missing, is_of_other_release)) {
-    return replace_owner(context, owner, "It was built against another release of that library. Build it again here.");
+    return replace_owner(context, owner,
+                         "It was built against another release of that library. Install its wheel for this one, or "
+                         "build it again here.");
   }
   if (std::ranges::all_of(missing, is_elsewhere)) {
     return add_to_library_path(context.facts, missing);
@@ -84,11 +86,12 @@ Fix fix_for_missing_libraries(const Context& context, const LoadOwner& owner, co
           .verify = verify_command(context.facts)};
 }
 
-void add_causes(const Context& context, const MissingLibrary& missing, Finding& finding) {
+void add_causes(const Context& context, const LoadOwner& owner, const MissingLibrary& missing, Finding& finding) {
+  const bool uses_torch =
+      std::ranges::any_of(owner.loads, [&](const LibraryLoad* load) { return links_torch(context, *load); });
   if (is_in_set(context.knowledge, "torch", missing.name)) {
     append(finding.follows, Strings{"torch-missing", "torch-not-rocm"});
-  } else if (is_in_set(context.knowledge, "rocm", missing.name) && !missing.elsewhere &&
-             !context.facts.has_rocm_torch()) {
+  } else if (uses_torch && !missing.elsewhere && is_in_set(context.knowledge, "rocm", missing.name)) {
     finding.follows.emplace_back("torch-not-rocm");
   }
 }
@@ -111,7 +114,7 @@ void judge_missing_libraries(const Context& context, const LoadOwner& owner, Jud
     if (!includes(described, library->name)) {
       described.push_back(library->name);
       finding.evidence.push_back({.source = library->needed_by, .text = describe(*library)});
-      add_causes(context, *library, finding);
+      add_causes(context, owner, *library, finding);
     }
   }
   const MissingLibrary& first = *missing.front();

@@ -28,9 +28,12 @@ std::optional<bool> uses_cxx11_abi(const Symbols& symbols) {
   return std::nullopt;
 }
 
+// facts.loading keeps the whole name.
 std::string shortened(std::string_view name) {
-  return replace_all(name, "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >",
-                     "std::__cxx11::string");
+  constexpr std::size_t longest = 280;
+  const std::string text = replace_all(
+      name, "std::__cxx11::basic_string<char, std::char_traits<char>, std::allocator<char> >", "std::__cxx11::string");
+  return text.size() > longest ? text.substr(0, longest) + "..." : text;
 }
 
 void add_symbol_evidence(const Symbols& symbols, Finding& finding) {

@@ -1,6 +1,5 @@
 #include "rules/mixed_runtimes.hpp"
 
-#include "knowledge/libraries.hpp"
 #include "rules/installer.hpp"
 #include "util/paths.hpp"
 
@@ -29,12 +28,6 @@ Distance distance(const LoadedRocmLibrary& runtime, const LoadedRocmLibrary& oth
       other.hip_version ? distance(runtime.hip_version, other.hip_version) : distance(runtime.release, other.release);
   // A wheel's runtime with the system's libraries of a nearby release is how most extensions run.
   return found == Distance::minor && runtime.comes_with_torch ? Distance::none : found;
-}
-
-bool links_torch(const Context& context, const LibraryLoad& load) {
-  return std::ranges::any_of(load.libraries, [&](const ResolvedLibrary& library) {
-    return is_in_set(context.knowledge, "torch", library.name);
-  });
 }
 
 const LoadedRocmLibrary* find_runtime(const LibraryLoad& load) {

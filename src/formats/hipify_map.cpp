@@ -10,9 +10,9 @@ namespace rocmcheck {
 
 namespace {
 
-using python::Node;
-using python::Syntax;
-using Assignments = std::map<std::string_view, const Node*>;
+using Node = python::Node;
+using Syntax = python::Syntax;
+using Bindings = std::map<std::string_view, const Node*>;
 
 struct Entry {
   const std::string* key = nullptr;
@@ -21,8 +21,8 @@ struct Entry {
   bool is_special = false;
 };
 
-Assignments top_level_assignments(const Node& module) {
-  Assignments assignments;
+Bindings top_level_assignments(const Node& module) {
+  Bindings assignments;
   for (const auto& statement : module.children) {
     if (statement.kind == Syntax::assignment && statement.children[0].kind == Syntax::name) {
       assignments[statement.children[0].text] = &statement.children.back();
@@ -47,7 +47,7 @@ bool holds(const Node& condition, const Version& rocm_version) {
   return condition.text == "!=" || condition.text.starts_with(std::is_lt(order) ? '<' : '>');
 }
 
-const std::string* string_value(const Node& written, const Assignments& assignments, const Version& rocm_version) {
+const std::string* string_value(const Node& written, const Bindings& assignments, const Version& rocm_version) {
   constexpr int most_steps = 8;
   const Node* node = &written;
   for (int step = 0; step < most_steps && node->kind != Syntax::string; ++step) {
@@ -61,7 +61,7 @@ const std::string* string_value(const Node& written, const Assignments& assignme
 }
 
 // (KEY, (REPLACEMENT, TAGS...)) in hipify 1, and (KEY, REPLACEMENT) in hipify 2.
-Result<Entry> read_entry(const Node& pair, const Assignments& assignments, const Version& rocm_version) {
+Result<Entry> read_entry(const Node& pair, const Bindings& assignments, const Version& rocm_version) {
   Entry entry;
   if (pair.kind == Syntax::list && pair.children.size() == 2) {
     const auto& value = pair.children[1];
@@ -80,7 +80,7 @@ Result<Entry> read_entry(const Node& pair, const Assignments& assignments, const
 }
 
 // The list in `NAME = collections.OrderedDict([...])`.
-const Node* table_named(std::string_view name, const Assignments& assignments) {
+const Node* table_named(std::string_view name, const Bindings& assignments) {
   const auto found = assignments.find(name);
   if (found == assignments.end() || found->second->kind != Syntax::call || found->second->children.size() != 2) {
     return nullptr;

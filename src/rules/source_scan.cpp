@@ -12,7 +12,7 @@ namespace {
 constexpr std::size_t most_evidence = 12;
 constexpr std::size_t names_in_title = 3;
 
-std::string_view cause_of(const Knowledge& knowledge, const SourceScan& scan, const SourceIssue& issue) {
+std::string_view cause_of_issue(const Knowledge& knowledge, const SourceScan& scan, const SourceIssue& issue) {
   switch (issue.kind) {
     case SourceIssueKind::unmapped:
       return "hipify-missing-mapping";
@@ -138,7 +138,7 @@ void judge_issues(const Context& context, const SourceScan& scan, Judgement& jud
   std::map<std::string_view, SourceIssues> compiled;
   std::map<std::string_view, SourceIssues> possible;
   for (const auto& issue : scan.issues) {
-    (issue.compiled ? compiled : possible)[cause_of(context.knowledge, scan, issue)].push_back(&issue);
+    (issue.compiled ? compiled : possible)[cause_of_issue(context.knowledge, scan, issue)].push_back(&issue);
   }
   for (const auto& [cause, issues] : compiled) {
     judgement.add(compiled_finding(context, scan, cause, issues));

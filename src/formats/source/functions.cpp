@@ -21,6 +21,9 @@ Head read_head(TokenSpan tokens) {
   Head head;
   for (std::size_t i = 0; i < tokens.size(); ++i) {
     const auto text = tokens[i].text();
+    if (text == "namespace") {
+      return {};  // Whatever comes before it is a macro that needs no semicolon.
+    }
     head.is_template = head.is_template || text == "template" || text == "auto";
     head.is_class = head.is_class || is_one_of(text, {"struct", "class", "union"});
     head.is_kernel = head.is_kernel || text == "__global__";

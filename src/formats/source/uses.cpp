@@ -11,6 +11,7 @@ namespace {
 
 // How far back a statement's start or a variable's declaration is looked for.
 constexpr std::size_t look_back = 400;
+constexpr std::size_t longest_list = 4000;
 
 bool is_keyword_before_use(std::string_view text) {
   return is_one_of(
@@ -18,6 +19,15 @@ bool is_keyword_before_use(std::string_view text) {
              "typedef",    "const",          "constexpr", "volatile", "static", "extern", "inline",     "public",
              "private",    "protected",      "operator",  "and",      "or",     "not",    "__device__", "__host__",
              "__shared__", "__forceinline__"});
+}
+
+// With operands, clang takes %laneid for a malformed reference to one. %%laneid gets past it.
+bool names_special_register(const std::string& instructions) {
+  const auto unescaped = replace_all(instructions, "%%", "");
+  const auto pieces = split(unescaped, '%');
+  return std::any_of(pieces.begin() + 1, pieces.end(), [](std::string_view piece) {
+    return piece.size() > 1 && is_letter(piece[0]) && is_letter(piece[1]);
+  });
 }
 
 class UseFinder {
@@ -99,22 +109,32 @@ class UseFinder {
 
   // An enumerator, a structured binding, or one of `int a, b, c;`.
   bool is_in_list_of_names(std::size_t i) const {
+    const auto open = enclosing_bracket(i);
+    if (open && text(*open) == "[") {
+      return is_one_of(text(*open - 1), {"auto", "&", "&&"});
+    }
+    if (open && text(*open) == "(") {
+      return false;
+    }
+    return (open && statement_has(*open, "enum")) || (text(i - 1) == "," && ends_statement(i));
+  }
+
+  // Within the statement.
+  std::optional<std::size_t> enclosing_bracket(std::size_t i) const {
     int depth = 0;
-    for (std::size_t back = 1; back <= std::min(i, look_back) && text(i - back) != ";"; ++back) {
-      const auto symbol = text(i - back);
-      depth += is_one_of(symbol, {")", "]", "}"}) ? 1 : 0;
-      if (is_one_of(symbol, {"(", "[", "{"}) && depth-- == 0) {
-        return symbol == "{" ? statement_has(i - back, "enum") ||
-                                   (back > 1 && is_one_of(text(i + 1), {";", ","}) && ends_statement(i))
-                             : symbol == "[" && is_one_of(text(i - back - 1), {"auto", "&", "&&"});
+    for (std::size_t back = 1; back <= std::min(i, longest_list) && text(i - back) != ";"; ++back) {
+      depth += is_one_of(text(i - back), {")", "]", "}"}) ? 1 : 0;
+      if (is_one_of(text(i - back), {"(", "[", "{"}) && depth-- == 0) {
+        return i - back;
       }
     }
-    return text(i - 1) == "," && (ends_statement(i) || i > look_back);
+    return std::nullopt;
   }
 
   // Whether only more names lie between here and a semicolon.
   bool ends_statement(std::size_t i) const {
-    while (text(i + 1) == "," && is_name(i + 2)) {
+    const auto end = i + look_back;
+    while (i < end && text(i + 1) == "," && is_name(i + 2)) {
       i += 2;
     }
     return is_one_of(text(i + 1), {";", "=", "["});
@@ -160,7 +180,7 @@ class UseFinder {
     for (++i; i < code_.size() && code_[i].kind == TokenKind::string; ++i) {
       instructions += code_[i].text();
     }
-    bool refused = false;
+    bool refused = text(i).starts_with(':') && names_special_register(instructions);
     for (const auto end = i + look_back; i < end && !is_one_of(text(i), {";", ""}); ++i) {
       refused = refused || (text(i).starts_with('"') && is_one_of(trim(text(i), "\"=+&"), {"l", "f", "h", "d"}));
     }

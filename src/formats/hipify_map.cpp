@@ -19,6 +19,7 @@ struct Entry {
   const std::string* replacement = nullptr;
   bool is_caffe2 = false;
   bool is_special = false;
+  bool is_repeated = false;  // Its table has the key again, further down.
 };
 
 Bindings top_level_assignments(const Node& module) {
@@ -101,11 +102,16 @@ Result<std::vector<Entry>> read_entries(const Node& module, const Version& rocm_
     if (table == nullptr) {
       return fail(fmt::format("the table named at line {} cannot be read", name.line));
     }
+    std::map<std::string_view, std::size_t> positions;
     for (const auto& pair : table->children) {
       const auto entry = read_entry(pair, assignments, rocm_version);
       if (!entry) {
         return fail(entry);
       }
+      if (const auto earlier = positions.find(*entry->key); earlier != positions.end()) {
+        entries[earlier->second].is_repeated = true;
+      }
+      positions[*entry->key] = entries.size();
       entries.push_back(*entry);
     }
   }
@@ -124,7 +130,7 @@ Result<HipifyMap> HipifyMap::parse(std::string_view source, const Version& rocm_
   std::set<std::string_view> keys;
   for (const auto& entry : *entries) {
     keys.insert(*entry.key);
-    if (!entry.is_caffe2 && !(entry.is_special && map.replacements_.contains(*entry.key))) {
+    if (!entry.is_caffe2 && !entry.is_repeated && !(entry.is_special && map.replacements_.contains(*entry.key))) {
       map.replacements_[*entry.key] = *entry.replacement;
       map.longest_key_ = std::max(map.longest_key_, entry.key->size());
     }

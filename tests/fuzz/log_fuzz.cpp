@@ -1,0 +1,51 @@
+#include <cstdlib>
+
+#include "formats/log/cmake_message.hpp"
+#include "formats/log/decoder.hpp"
+#include "formats/log/lines.hpp"
+#include "formats/log/pattern.hpp"
+#include "formats/log/pattern_index.hpp"
+
+using namespace rocmcheck;
+
+namespace {
+
+void require(bool condition) {
+  if (!condition) {
+    std::abort();
+  }
+}
+
+// Reads the bytes as a log that arrives in two parts. Its first line serves as a pattern for the rest.
+void read_log(std::string_view bytes) {
+  constexpr std::size_t longest_pattern = 60;
+  std::optional<Pattern> pattern;
+  PatternIndex index;
+  std::optional<CMakeMessage> message;
+  std::uint64_t last_number = 0;
+  LogLines lines([&](std::string_view line, std::uint64_t number) {
+    require(number >= std::exchange(last_number, number));
+    require(line.find_first_of("\x1b\r\a\b") == std::string_view::npos);
+    if (!pattern) {
+      index.add_pattern(pattern.emplace(line.substr(0, longest_pattern)).expression());
+    }
+    require(!index.candidates(line).empty() || !pattern->matches(line));
+    const auto next = message_of(line);
+    std::ignore = kind_of(next.text);
+    if (!(message && message->take(next)) && CMakeMessage::is_heading(next.text)) {
+      message.emplace(next, number);
+    }
+  });
+  LogDecoder decoder([&](std::string_view text) { lines.feed(text); });
+  if (decoder.feed(bytes.substr(0, bytes.size() / 3)) && decoder.feed(bytes.substr(bytes.size() / 3)) &&
+      decoder.finish()) {
+    lines.finish();
+  }
+}
+
+}  // namespace
+
+extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
+  read_log({data, size});
+  return 0;
+}

@@ -1,0 +1,7 @@
+# shellcheck shell=bash
+
+printf '%b\n' '(?i)err(?:or|no): .* (?P<a>\\w+)|not [fF]ound+' '#4 1.20 \e[1;31merror:\e[0m ‘a’ not found\r50%' \
+  'CMake Error at a.cmake:1 (message):' '  ^[[32mwrapped[0m' '' '\e]8;;https://a\a│ [rank0]: KeyError: 1' >plain
+fold -w 40 plain >wrapped
+iconv -f UTF-8 -t UTF-16 plain >utf16
+gzip -c plain >gzipped

@@ -39,8 +39,8 @@ Result<void> add_logs(const Session& session, Facts& facts) {
 TextParts describe_logs(const Report& report, const TextStyle& style) {
   TextParts parts;
   for (const auto& log : report.facts.logs) {
-    const auto size = fmt::format("log     {}, {}", style.short_path(log.path), counted(log.lines, "line"));
-    parts.before_findings += style.paragraph("", size);
+    const auto size = fmt::format("{}, {}", style.short_path(log.path), counted(log.lines, "line"));
+    parts.before_findings += style.heading("Log", size);
   }
   return parts;
 }

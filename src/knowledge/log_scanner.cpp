@@ -13,7 +13,7 @@ namespace {
 constexpr std::uint64_t most_rejoined_lines = 5000;
 
 bool may_be_wrapped(std::string_view line) {
-  constexpr std::size_t narrowest = 30;
+  constexpr std::size_t narrowest = 24;
   constexpr std::size_t widest = 260;
   const auto text = trim(line);
   return !text.empty() && text.size() <= widest && (line.size() >= narrowest || text.ends_with(':'));
@@ -79,9 +79,11 @@ class LogScanner::Reader {
       paragraph_.clear();
       return;
     }
-    matcher_.match({.text = message.text, .line = number}, *candidates);
+    const bool continues = rejoins && continues_paragraph(message.text, number);
+    const auto opening = continues && paragraph_is_unfinished_ ? std::string_view(paragraph_) : "";
+    matcher_.match({.text = message.text, .line = number, .opening = opening}, *candidates);
     if (rejoins) {
-      rejoin(line, message.text, number);
+      rejoin(line, message.text, number, continues);
     }
   }
 
@@ -105,10 +107,15 @@ class LogScanner::Reader {
     }
   }
 
-  void rejoin(std::string_view line, std::string_view message, std::uint64_t number) {
+  bool continues_paragraph(std::string_view message, std::uint64_t number) const {
     constexpr std::uint64_t most_rows = 4;
     const bool follows = !paragraph_.empty() && number == paragraph_line_ + paragraph_rows_;
-    if (follows && paragraph_rows_ < most_rows && !message.empty() && !starts_afresh(message)) {
+    return follows && paragraph_rows_ < most_rows && !message.empty() && !starts_afresh(message);
+  }
+
+  void rejoin(std::string_view line, std::string_view message, std::uint64_t number, bool continues) {
+    paragraph_is_unfinished_ = message.ends_with("warning:") || message.ends_with("note:");
+    if (continues) {
       const auto seam = paragraph_.size();
       paragraph_.append(" ").append(message);
       ++paragraph_rows_;
@@ -139,6 +146,7 @@ class LogScanner::Reader {
   std::string paragraph_;
   std::uint64_t paragraph_line_ = 0;
   std::uint64_t paragraph_rows_ = 0;
+  bool paragraph_is_unfinished_ = false;
 };
 
 LogScanner::LogScanner(const Knowledge& knowledge, std::string name)

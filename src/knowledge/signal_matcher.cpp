@@ -114,7 +114,7 @@ void SignalMatcher::match(const Subject& subject, const std::vector<std::size_t>
   const bool noisy = is_noise(subject, found);
   const bool is_summary = std::ranges::count(found, SignalRole::summary, role_of) > 0;
   const bool only_clues = std::ranges::count(found, SignalRole::clue, role_of) == std::ssize(found);
-  const auto kind = only_clues ? MessageKind::plain : kind_of(subject.text);
+  const auto kind = only_clues ? MessageKind::plain : kind_of(subject.opening.empty() ? subject.text : subject.opening);
   for (const auto& one : found) {
     const auto role = role_of(one);
     const bool is_excused = role != SignalRole::clue && (noisy || kind == MessageKind::aside);

@@ -25,14 +25,14 @@ struct UserSignature : Signature {
   }
 };
 
-bool any_matches(std::string_view expressions, std::string_view text) {
+bool any_item_matches(std::string_view expressions, std::string_view text) {
   return std::ranges::any_of(signature_items(expressions), [&](auto one) { return Pattern(one).matches(text); });
 }
 
 // Through the whole reader, so that the examples test the prefilter and the line's kind too.
 bool emits(const Signature& signature, std::string_view example) {
   if (signature.narrows) {
-    return any_matches(signature.patterns, example) && !any_matches(signature.except, example);
+    return any_item_matches(signature.patterns, example) && !any_item_matches(signature.except, example);
   }
   std::vector<Signature> alone{signature};
   if (includes(std::vector{SignalRole::start, SignalRole::prompt, SignalRole::noise}, signature.role)) {

@@ -14,7 +14,7 @@ bool is_established(const Finding& finding) {
   return finding.severity == Severity::error && finding.confidence != Confidence::possible;
 }
 
-void add_evidence(Finding& finding, const Sighting& sighting) {
+void quote_line(Finding& finding, const Sighting& sighting) {
   constexpr std::size_t most_evidence = 12;
   auto evidence = sighting.evidence();
   const auto is_same = [&](const Evidence& one) { return one.source == evidence.source && one.line == evidence.line; };
@@ -30,7 +30,7 @@ Finding finding_for(const Scene& scene, const Candidate& candidate) {
   return {.id = diagnosis.cause,
           .severity = is_lesser ? Severity::warning : Severity::error,
           .confidence = candidate.confidence,
-          .subject = fill_sentence(diagnosis.subject.empty() ? "{package|}" : diagnosis.subject, values),
+          .subject = subject_of(candidate, values),
           .title = fill_sentence(diagnosis.title, values),
           .fix = fix_for(scene, candidate, values)};
 }
@@ -39,8 +39,7 @@ Finding finding_for(const Scene& scene, const Candidate& candidate) {
 bool is_about(const Scene& scene, const Finding& finding, const Candidate& candidate) {
   const auto& diagnosis = *candidate.diagnosis;
   return finding.id == diagnosis.cause &&
-         (!contains(diagnosis.subject, "{") ||
-          finding.subject == fill_sentence(diagnosis.subject, values_for(scene, candidate)));
+         (!contains(diagnosis.subject, "{") || finding.subject == subject_of(candidate, values_for(scene, candidate)));
 }
 
 void link_consequences(const std::vector<Candidate>& candidates, Finding& finding) {
@@ -68,9 +67,9 @@ Findings diagnosed_findings(const Scene& scene, const std::vector<Candidate>& ca
         same->follows.push_back(findings.front().id);
       }
     }
-    add_evidence(*same, candidate.line);
+    quote_line(*same, candidate.line);
     for (const auto& sighting : candidate.support) {
-      add_evidence(*same, sighting);
+      quote_line(*same, sighting);
     }
   }
   return findings;
@@ -78,9 +77,15 @@ Findings diagnosed_findings(const Scene& scene, const std::vector<Candidate>& ca
 
 Finding unexplained_failure(const Scene& scene) {
   Finding finding{.id = "unexplained-failure", .title = "The run failed, and the log proves no known cause"};
-  const auto error = scene.signals.first(SignalRole::error);
-  if (const auto first = error ? error : scene.signals.first(SignalRole::summary)) {
-    finding.evidence.push_back(first->evidence());
+  auto error = scene.signals.first(SignalRole::error);
+  for (const auto role : {SignalRole::summary, SignalRole::failure}) {
+    error = error ? error : scene.signals.first(role);
+  }
+  if (const auto tracebacks = scene.signals.named("traceback-began"); !error && !tracebacks.empty()) {
+    finding.evidence.push_back(tracebacks.front().evidence());
+    finding.fix.summary = "The log stops inside this traceback. Its last line, the error, is missing.";
+  } else if (error) {
+    finding.evidence.push_back(error->evidence());
     finding.fix.summary = "Start from this line, which is the first error.";
   } else {
     finding.fix.summary = "The command printed no error. Run it again with more output, such as pip's -v.";
@@ -96,7 +101,11 @@ Finding unexplained_failure(const Scene& scene) {
 }
 
 void add_unexplained_failure(const Scene& scene, const std::vector<Candidate>& candidates, Findings& findings) {
-  if (!scene.failed() || std::ranges::any_of(findings, is_established)) {
+  const auto is_failure = [](const Candidate& one) {
+    return one.line.signal->role == SignalRole::failure && !one.line.signal->in_warning;
+  };
+  const bool failed = scene.failed() || std::ranges::any_of(candidates, is_failure);
+  if (!failed || std::ranges::any_of(findings, is_established)) {
     return;
   }
   auto finding = unexplained_failure(scene);
@@ -118,7 +127,7 @@ Findings version_findings(const Scene& scene, Findings found) {
     const bool is_in_doubt = vendor != Vendor::amd || scene.failed();
     finding.confidence = std::max(finding.confidence, is_in_doubt ? Confidence::possible : Confidence::likely);
     for (const auto& line : scene.signals.capturing("torch_version")) {
-      add_evidence(finding, line);
+      quote_line(finding, line);
     }
   }
   return found;

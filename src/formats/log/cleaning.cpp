@@ -15,7 +15,7 @@ constexpr std::string_view digits_and_separators = "0123456789;:";
 constexpr std::array<std::string_view, 11> escape_stand_ins{"^[",   "\\x1b", "\\x1B", "\\033", "\\u001b", "\\e",
                                                             "#033", "ESC",   "←",     "␛",     "\uFFFD"};
 
-constexpr std::array<std::pair<std::string_view, std::string_view>, 16> plain_forms{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 15> plain_forms{{
     {"‘", "'"},
     {"’", "'"},
     {"“", "\""},
@@ -23,7 +23,6 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 16> plain_fo
     {"„", "\""},
     {"«\u00A0", "'"},
     {"\u00A0»", "'"},
-    {"« ", "'"},
     {"«", "'"},
     {"»", "'"},
     {"\u00A0", " "},
@@ -51,7 +50,7 @@ std::size_t bare_code_length(std::string_view text, bool follows_code) {
   if (text[end] != 'm' || after.starts_with("s]") || after.starts_with("in]")) {
     return 0;
   }
-  return end > 1 || follows_code || after.empty() || !is_letter(after.front()) ? end + 1 : 0;
+  return end > 1 || follows_code || after.empty() || after.front() == '[' ? end + 1 : 0;
 }
 
 bool needs_cleaning(std::string_view line) {

@@ -38,7 +38,7 @@ MessageKind kind_of(std::string_view message) {
       R"re(|".* "$|# ?(?:error|warning|pragma|include|define)\b|(?:TORCH_CHECK|AT_ERROR|message)\()|^\d+ +\||^\| )re");
   static const Pattern verdict(
       R"((?P<aside>(?::\d+|\d\)|clang\S*|^ld\S*): (?:warning|note|remark)\b|^CMake (?:Deprecation )?Warning))"
-      R"(|(?P<warning>[Ww]arning:|\bWARN(?:ING)?\b|\[(?:W\d* |[Ww]arn)|^W\d{4} |: W ))"
+      R"(|(?P<warning>[Ww]arning:|\bWARN(?:ING)?\b|\[(?:W\d* |[Ww]arn)|^W\d{4} |: [IW] |\bINFO\b|\bDEBUG\b))"
       R"(|[Ee]rror\b|ERROR|FATAL)");
   if (source.matches(message)) {
     return MessageKind::aside;

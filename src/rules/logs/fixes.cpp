@@ -1,10 +1,13 @@
 #include "rules/logs/fixes.hpp"
 
+#include "knowledge/packages.hpp"
 #include "rules/installer.hpp"
 #include "rules/logs/facts.hpp"
 #include "rules/logs/values.hpp"
 #include "rules/rebuild.hpp"
+#include "rules/system_fixes.hpp"
 #include "rules/torch_fix.hpp"
+#include "util/paths.hpp"
 
 namespace rocmcheck {
 namespace {
@@ -61,9 +64,12 @@ Fix companions_remedy(const Context& context) {
   return {.commands = {install_command(context.facts, *arguments)}};
 }
 
-Fix component_remedy(const Scene& /*scene*/, const Component* component) {
+Fix component_remedy(const Scene& scene, const Component* component) {
   if (component == nullptr) {
     return {};
+  }
+  if (machine_was_probed(scene.context.facts)) {
+    return install_components_fix(scene.context, {component->id});
   }
   // A log rarely says where its ROCm came from.
   const auto& packages = component->packages;
@@ -81,7 +87,31 @@ Fix component_remedy(const Scene& /*scene*/, const Component* component) {
   return {.summary = names.empty() ? "" : fmt::format("Its package: {}.", join(names, ", "))};
 }
 
-Fix remedy_for(const Scene& scene, const Candidate& candidate) {
+// A fresh checkout, since files that hipify generated for another torch would be reused.
+Fix branch_remedy(const Facts& facts, const Profile* profile) {
+  const auto* branch = profile != nullptr && facts.torch ? branch_for_torch(*profile, facts.torch->version) : nullptr;
+  if (branch == nullptr) {
+    return {};
+  }
+  const auto folder = "./" + profile->id + "-" + std::string(file_name(branch->name));
+  return {.commands = {shell_command(
+              {"git", "clone", "--recursive", "--branch", branch->name, profile->repository, folder})},
+          .verify = verify_command(facts, {"preflight", folder})};
+}
+
+Fix alternatives_remedy(const Facts& facts, const Profile* profile) {
+  if (profile == nullptr) {
+    return {};
+  }
+  Strings ways;
+  for (const auto* route : alternatives_for(*profile, {})) {
+    ways.push_back(fmt::format("{} ({})", route->summary, route->requirement));
+  }
+  return {.summary = join(ways, " "), .verify = verify_command(facts, {"preflight", profile->id})};
+}
+
+Fix remedy_for(const Scene& scene, const Candidate& candidate, const LogValues& values) {
+  const auto profile = [&] { return find_profile(scene.context.knowledge, subject_of(candidate, values)); };
   switch (candidate.diagnosis->remedy) {
     case Remedy::rocm_torch:
       return rocm_torch_fix(scene.context);
@@ -89,10 +119,18 @@ Fix remedy_for(const Scene& scene, const Candidate& candidate) {
       return companions_remedy(scene.context);
     case Remedy::rebuild:
       return rebuild_remedy(scene);
+    case Remedy::branch:
+      return branch_remedy(scene.context.facts, profile());
+    case Remedy::alternatives:
+      return alternatives_remedy(scene.context.facts, profile());
     case Remedy::component:
       return component_remedy(scene, missing_component(scene, candidate.line));
     case Remedy::device_libs:
       return component_remedy(scene, component_of_cmake_package(scene.context.knowledge, "AMDDeviceLibs"));
+    case Remedy::rocm:
+      return machine_was_probed(scene.context.facts) ? provide_rocm_fix(scene.context) : Fix();
+    case Remedy::container_devices:
+      return container_devices_fix(scene.context.facts);
     case Remedy::none:
       break;
   }
@@ -104,7 +142,7 @@ Fix remedy_for(const Scene& scene, const Candidate& candidate) {
 Fix fix_for(const Scene& scene, const Candidate& candidate, const LogValues& values) {
   const auto& diagnosis = *candidate.diagnosis;
   const auto& facts = scene.context.facts;
-  const auto remedy = remedy_for(scene, candidate);
+  const auto remedy = remedy_for(scene, candidate, values);
   Fix fix{.summary = fill_sentence(diagnosis.fix, values), .verify = remedy.verify, .edit = remedy.edit};
   // A remedy's own words matter where it has no command to speak for it.
   if (remedy.commands.empty() && !remedy.summary.empty()) {

@@ -20,7 +20,9 @@ Vendor Scene::vendor() const {
 }
 
 bool Scene::failed() const {
-  return signals.first(SignalRole::error) || signals.first(SignalRole::summary) ||
+  // People often paste only the start of a traceback.
+  const bool was_cut_short = signals.has("traceback-began") && !signals.has("traceback-ended");
+  return was_cut_short || signals.first(SignalRole::error) || signals.first(SignalRole::summary) ||
          std::ranges::any_of(context.facts.logs, &Log::command_failed);
 }
 

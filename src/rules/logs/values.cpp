@@ -133,6 +133,11 @@ std::string fill_sentence(std::string_view sentence, const LogValues& values) {
   });
 }
 
+std::string subject_of(const Candidate& candidate, const LogValues& values) {
+  const auto& subject = candidate.diagnosis->subject;
+  return fill_sentence(subject.empty() ? "{package|}" : subject, values);
+}
+
 std::optional<std::string> fill_command(const Facts& facts, const Strings& words, const LogValues& values) {
   bool is_sound = true;
   const auto checked_value = [&](const std::string& name, std::optional<std::string_view> fallback) {

@@ -109,7 +109,10 @@ Fix replace_owner(const Context& context, const LoadOwner& owner, std::string_vi
 }
 
 Fix fix_for_other_library(const Context& context, const LoadOwner& owner, std::string_view library) {
-  const auto resolved = owner.all(&LibraryLoad::libraries);
+  auto resolved = owner.all(&LibraryLoad::libraries);
+  if (const auto& loading = context.facts.loading; loading && loading->torch) {
+    append(resolved, LoadOwner{.loads = {&*loading->torch}}.all(&LibraryLoad::libraries));
+  }
   const bool came_by_variable = std::ranges::any_of(resolved, [&](const ResolvedLibrary* one) {
     return one->path == library && one->found_by == FoundBy::ld_library_path;
   });

@@ -33,7 +33,14 @@ Clues::Clues(const Host& host, const Knowledge& knowledge, const Facts& facts, L
 }
 
 std::vector<PlacedLibrary> Clues::copies_of(const std::string& name, const std::string& needed_by) {
+  const LibraryFile* needer = store_->at(needed_by).file;
+  if (needer == nullptr) {
+    return {};
+  }
   Strings paths{join_path(parent_path(needed_by), name)};
+  for (const auto& folder : search_->runpath_folders({needed_by, needer})) {
+    paths.push_back(join_path(folder, name));
+  }
   for (const auto& binary : facts_->binaries) {
     if (file_name(binary.path) == name) {
       paths.push_back(binary.path);
@@ -44,11 +51,10 @@ std::vector<PlacedLibrary> Clues::copies_of(const std::string& name, const std::
   }
   paths.push_back(search_->find_in_system(name).library.path);
 
-  const LibraryFile* needer = store_->at(needed_by).file;
   std::vector<PlacedLibrary> copies;
   for (const auto& path : paths) {
     const LibraryFile* file = store_->at(path).file;
-    if (file != nullptr && needer != nullptr && file->dynamic.machine == needer->dynamic.machine) {
+    if (file != nullptr && file->dynamic.machine == needer->dynamic.machine) {
       copies.push_back({path, file});
     }
   }
@@ -79,7 +85,24 @@ std::optional<std::string> Clues::other_release_of(const MissingLibrary& missing
   return other == paths.end() ? std::nullopt : std::optional(*other);
 }
 
+// A symbol without a version does not say which library it is from. Another copy of that library, which has it, does.
+std::optional<std::string> Clues::copy_that_lacks(const MissingSymbol& missing, const ProcessImage& process) {
+  const LibraryFile* needer = store_->at(missing.needed_by).file;
+  const Import symbol = import_named(missing.name);
+  const auto has_symbol = [&](const PlacedLibrary& copy) { return copy.file->symbols.defines(symbol); };
+  for (const auto& name : needer != nullptr ? needer->dynamic.needed : Strings()) {
+    const LoadedObject* loaded = process.named(name);
+    if (loaded != nullptr && std::ranges::any_of(copies_of(name, missing.needed_by), has_symbol)) {
+      return loaded->library.path;
+    }
+  }
+  return std::nullopt;
+}
+
 void Clues::add_to(LibraryLoad& load, const ProcessImage& process) {
+  if (!load.missing_symbols.empty() && !load.missing_symbols.front().expected_in) {
+    load.missing_symbols.front().expected_in = copy_that_lacks(load.missing_symbols.front(), process);
+  }
   constexpr std::size_t most_examined = 64;
   for (auto& missing :
        std::span(load.missing_libraries).first(std::min(load.missing_libraries.size(), most_examined))) {

@@ -18,6 +18,8 @@ class Clues {
   std::vector<PlacedLibrary> copies_of(const std::string& name, const std::string& needed_by);
   std::optional<std::string> other_release_of(const MissingLibrary& missing, const ProcessImage& process) const;
 
+  std::optional<std::string> copy_that_lacks(const MissingSymbol& missing, const ProcessImage& process);
+
   const Host* host_;
   const Facts* facts_;
   LibraryStore* store_;

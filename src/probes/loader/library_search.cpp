@@ -102,14 +102,14 @@ bool LibrarySearch::try_folders(const Strings& folders, const std::string& name,
 
 bool LibrarySearch::try_own_paths(const std::string& name, const std::vector<PlacedLibrary>& chain,
                                   SearchResult& result) {
-  const std::optional<std::string> runpath = chain.empty() ? std::nullopt : chain.front().file->dynamic.runpath;
+  const bool has_runpath = !chain.empty() && chain.front().file->dynamic.runpath;
   // An RPATH serves everything below its library, but a RUNPATH only the library itself, and it turns RPATHs off.
   const auto try_rpath = [&](const PlacedLibrary& owner) {
     return try_folders(folders_in(owner.file->dynamic.rpath, ":", owner.path), name, FoundBy::rpath, result);
   };
-  return (!runpath && std::ranges::any_of(chain, try_rpath)) ||
+  return (!has_runpath && std::ranges::any_of(chain, try_rpath)) ||
          try_folders(library_path_, name, FoundBy::ld_library_path, result) ||
-         (runpath && try_folders(folders_in(*runpath, ":", chain.front().path), name, FoundBy::runpath, result));
+         (has_runpath && try_folders(runpath_folders(chain.front()), name, FoundBy::runpath, result));
 }
 
 bool LibrarySearch::try_system(const std::string& name, SearchResult& result) {
@@ -159,6 +159,10 @@ SearchResult LibrarySearch::find_in_system(const std::string& name) {
   SearchResult result;
   try_system(name, result);
   return result;
+}
+
+const Strings& LibrarySearch::runpath_folders(const PlacedLibrary& library) {
+  return folders_in(library.file->dynamic.runpath.value_or(""), ":", library.path);
 }
 
 std::vector<std::string_view> LibrarySearch::cached_starting_with(std::string_view start) const {

@@ -30,6 +30,7 @@ class LibrarySearch {
   SearchResult find(const std::string& name, const std::vector<PlacedLibrary>& chain);
   // In ld.so.cache and the default folders alone.
   SearchResult find_in_system(const std::string& name);
+  const Strings& runpath_folders(const PlacedLibrary& library);
   std::vector<std::string_view> cached_starting_with(std::string_view start) const;
 
   // Libraries there count as loaded beforehand, so they come before any search.

@@ -83,7 +83,7 @@ void PythonProcess::add_step(const ProcessImage& process, OpenStep step, Attempt
 }
 
 void PythonProcess::add_clues(const ProcessImage& process, LibraryLoad& load) {
-  if (!load.missing_libraries.empty() || !load.missing_versions.empty()) {
+  if (!load.resolves()) {
     Clues(*host_, *knowledge_, *facts_, *store_, search_).add_to(load, process);
   }
 }

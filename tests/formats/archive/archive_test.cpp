@@ -64,7 +64,8 @@ TEST_CASE("a damaged or oversized archive is an error that names it", "[archive]
 
 TEST_CASE("a member larger than the cache can be read at any offset", "[archive][debian]") {
   std::mt19937 random(5);
-  std::string content(12'000'000, '\0');
+  std::string content;
+  content.resize(12'000'000);
   for (std::size_t offset = 0; offset < content.size(); offset += 97) {
     content[offset] = static_cast<char>(random());
   }

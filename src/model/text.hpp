@@ -24,7 +24,12 @@ using Text = TaggedString<struct TextTag>;
 // A value that is wholly personal: a user or host name, a serial number, a UUID.
 using Identity = TaggedString<struct IdentityTag>;
 
-// Drops the user and password of each URL in the text, and the values of its query. Credentials never enter the facts.
+inline constexpr std::string_view hidden_secret = "***";
+
+// Credentials never enter the facts. This drops the user, password and query of each URL, and hides the values of
+// settings such as HF_TOKEN=x, --password x and Authorization: x, and the tokens that their form gives away.
 std::string without_credentials(std::string_view text);
+// Whether a variable, option or key of this name holds a credential.
+bool is_secret_name(std::string_view name);
 
 }  // namespace rocmcheck

@@ -9,7 +9,10 @@ namespace rocmcheck {
 
 inline constexpr std::size_t largest_report = std::size_t{64} << 20U;
 
-// Reads a saved JSON report. `file` names it in errors.
+// Reads a saved JSON report, also with a BOM, as UTF-16, or pasted into Markdown. `file` names it in errors.
 Result<Report> parse_report(std::string_view text, std::string_view file);
+
+// Says what a text that holds no report is instead.
+Error no_report_in(std::string_view text, std::string_view file);
 
 }  // namespace rocmcheck

@@ -32,10 +32,16 @@ std::vector<Option> shared_option_table() {
        .help = "The least severity that gives exit status 1. Default: error.",
        .choices = {"error", "warning", "never"}},
       {.name = "--strict", .help = "Also fail on anything unchecked that is not ignored."},
+      {.name = "--no-strict", .help = "Undo the project's `strict`."},
       {.name = "--ignore",
        .value = "ID[:SUBJECT]",
        .help = "Leave out a cause with its consequences, or an unchecked entry.",
        .repeats = true},
+      {.name = "--config",
+       .value = "FILE",
+       .help = "The project's configuration. Default: the nearest rocmcheck.toml, or pyproject.toml with "
+               "[tool.rocmcheck], from this folder up to the top of the repository."},
+      {.name = "--no-config", .help = "Read no project configuration."},
       {.name = "--format",
        .value = "FORMAT",
        .help = "The output format.",
@@ -43,10 +49,13 @@ std::vector<Option> shared_option_table() {
       {.name = "--json", .help = "The same as --format json."},
       {.name = "--output",
        .value = "FILE",
-       .help = "Write to this file, whole or not at all. %h stands for the host name.",
+       .help = "Write to this file, whole or not at all. %h stands for the host name, and the folder is created.",
        .short_name = "-o"},
       {.name = "--no-redact", .help = "Keep names and folders as they are in reports and Markdown."},
-      {.name = "--rules", .value = "DIR", .help = "More rule files, over the built-in ones.", .repeats = true},
+      {.name = "--rules",
+       .value = "DIR",
+       .help = "More rule files, over the built-in ones and those of /etc/rocmcheck/rules.d and ROCMCHECK_RULES.",
+       .repeats = true},
       {.name = "--color",
        .value = "WHEN",
        .help = "Whether to colour the text. Default: auto, which follows the terminal and NO_COLOR.",
@@ -60,7 +69,8 @@ Strings universal_options() {
 }
 
 Strings finding_options(const Strings& more) {
-  Strings names{"--fail-on", "--strict", "--ignore", "--format", "--json", "--output", "--no-redact"};
+  Strings names{"--fail-on",   "--strict", "--no-strict", "--ignore", "--config",
+                "--no-config", "--format", "--json",      "--output", "--no-redact"};
   append(names, more);
   return names;
 }

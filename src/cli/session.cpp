@@ -1,67 +1,93 @@
 #include "cli/session.hpp"
 
+#include "cli/project_gate.hpp"
+#include "cli/rule_folders.hpp"
+#include "formats/report_file.hpp"
 #include "host/streams.hpp"
-#include "knowledge/causes.hpp"
-#include "knowledge/gpus.hpp"
-#include "util/paths.hpp"
 
 namespace rocmcheck {
 namespace {
 
-Result<void> read_rule_folder(const Host& host, const std::string& folder, int depth, std::vector<RuleFile>& files) {
-  constexpr int deepest = 4;
-  const auto entries = host.list(folder);
-  if (!entries) {
-    return fail(entries);
-  }
-  for (const auto& entry : *entries) {
-    const auto path = join_path(folder, entry.name);
-    if (entry.name.starts_with('.')) {
-      continue;
+Result<void> check_options(const Session& session) {
+  for (const auto& arch : session.settings.archs) {
+    if (const auto checked = check_arch(arch, session.knowledge); !checked) {
+      return fail("--arch: " + checked.error().message);
     }
-    if (to_lower(entry.name).ends_with(".toml")) {
-      auto text = host.read(path);
-      if (!text) {
-        return fail(text);
-      }
-      files.push_back({path, std::move(*text)});
-    } else if (depth < deepest && host.is_folder(path)) {
-      if (auto read = read_rule_folder(host, path, depth + 1, files); !read) {
-        return read;
-      }
+  }
+  for (const auto& selector : session.settings.ignored) {
+    if (const auto checked = check_selector(selector, session.knowledge); !checked) {
+      return fail("--ignore: " + checked.error().message);
     }
   }
   return {};
 }
 
-Result<Knowledge> load_knowledge(const Host& caller, const Strings& folders) {
-  std::vector<RuleFile> files;
-  for (const auto& folder : folders) {
-    if (const auto read = read_rule_folder(caller, folder, 0, files); !read) {
-      return fail("--rules: " + read.error().message);
-    }
+std::string with_host_name(std::string_view pattern) {
+  std::string path;
+  while (!pattern.empty()) {
+    const bool is_code = pattern.starts_with("%h") || pattern.starts_with("%%");
+    path += pattern.starts_with("%h") ? own_host_name() : std::string(1, pattern.front());
+    pattern.remove_prefix(is_code ? 2 : 1);
   }
-  return Knowledge::load(files);
+  return path;
 }
 
-Result<void> check_archs(const std::vector<TargetId>& archs, const Knowledge& knowledge) {
-  for (const auto& arch : archs) {
-    if (knowledge.find<GpuArch>(arch.processor) == nullptr) {
-      return fail(fmt::format("--arch: unknown GPU '{}'{}", arch.processor,
-                              suggestion(arch.processor, knowledge.ids<GpuArch>())));
+Result<void> check_not_an_input(const Session& session, const std::string& output) {
+  const auto written = session.caller.info(output);
+  if (!written || written->type != FileType::regular) {
+    return {};
+  }
+  Strings inputs = session.arguments.operands;
+  for (const auto* option : {"--log", "--from", "--config"}) {
+    append(inputs, session.arguments.all(option));
+  }
+  for (const auto& input : inputs) {
+    const auto read = session.caller.info(input);
+    if (read && read->device == written->device && read->inode == written->inode) {
+      return fail(fmt::format("-o would overwrite the input {}", input));
     }
   }
   return {};
 }
 
-Result<void> check_ignored(const Strings& selectors, const Knowledge& knowledge) {
-  for (const auto& selector : selectors) {
-    const auto id = selector.substr(0, selector.find(':'));
-    if (knowledge.find<Cause>(id) == nullptr && knowledge.find<UncheckedKind>(id) == nullptr) {
-      return fail("--ignore: " + unknown_id_message(knowledge, id));
+Result<void> prepare_output(Session& session) {
+  auto& output = session.settings.output;
+  if (!output || *output == "-") {
+    return {};
+  }
+  output = with_host_name(*output);
+  return check_not_an_input(session, *output).and_then([&] { return check_writable(*output); });
+}
+
+// The reports of `inspect` and `explain` hold less than a whole machine.
+void note_missing_sections(Report& report) {
+  const auto& observed = report.facts.observed;
+  Strings missing;
+  for (const auto& [presence, what] :
+       {std::pair{observed.rocm, "ROCm"}, {observed.gpus, "the GPUs"}, {observed.python, "Python and its packages"}}) {
+    if (presence == Presence::not_probed) {
+      missing.emplace_back(what);
     }
   }
-  return {};
+  if (!missing.empty() && std::ranges::count(report.facts.gaps, "not-in-report", &Unchecked::id) == 0) {
+    report.facts.gaps.push_back({"not-in-report", join_in_prose(missing),
+                                 "the saved report does not hold them; ask for one from `rocmcheck report`"});
+  }
+}
+
+Result<void> load_saved_report(Session& session) {
+  const auto& path = session.settings.from;
+  if (!path) {
+    return {};
+  }
+  const auto text = read_input(*path, largest_report);
+  if (!text) {
+    return fail(text);
+  }
+  return parse_report(*text, *path == "-" ? "standard input" : *path).map([&](Report&& report) {
+    note_missing_sections(report);
+    session.saved = std::move(report);
+  });
 }
 
 }  // namespace
@@ -88,7 +114,11 @@ Result<Session> open_session(const std::string& command, const Arguments& argume
   if (!settings) {
     return fail(settings);
   }
-  auto knowledge = load_knowledge(caller, settings->rule_folders);
+  const auto configuration = find_configuration(command, arguments, caller);
+  if (!configuration) {
+    return fail(configuration);
+  }
+  auto knowledge = load_knowledge(caller, *configuration, settings->rule_folders);
   if (!knowledge) {
     return fail(knowledge);
   }
@@ -96,13 +126,13 @@ Result<Session> open_session(const std::string& command, const Arguments& argume
   if (!host) {
     return fail("--root: " + host.error().message);
   }
-  const auto checked =
-      check_archs(settings->archs, *knowledge).and_then([&] { return check_ignored(settings->ignored, *knowledge); });
-  if (!checked) {
-    return fail(checked);
-  }
-  return Session{command,          arguments, std::move(*settings),         std::move(*knowledge),
-                 std::move(*host), caller,    text_style(arguments, caller)};
+  Session session{command,          arguments, std::move(*settings),         std::move(*knowledge),
+                  std::move(*host), caller,    text_style(arguments, caller)};
+  return check_options(session)
+      .and_then([&] { return apply_configuration(*configuration, session); })
+      .and_then([&] { return prepare_output(session); })
+      .and_then([&] { return load_saved_report(session); })
+      .map([&] { return std::move(session); });
 }
 
 }  // namespace rocmcheck

@@ -4,6 +4,7 @@
 #include "cli/settings.hpp"
 #include "host/host.hpp"
 #include "knowledge/knowledge.hpp"
+#include "model/report.hpp"
 #include "render/style.hpp"
 
 namespace rocmcheck {
@@ -17,6 +18,7 @@ struct Session {
   Host host;    // The judged machine: under --root, with --env.
   Host caller;  // Where the user's own files are, such as rule folders.
   TextStyle style;
+  std::optional<Report> saved;  // --from's report. Its facts list what it cannot answer among their gaps.
 };
 
 // Checks the settings against the rule data too: an unknown arch or id is an error with a suggestion.

@@ -49,9 +49,14 @@ Result<void> read_required_packages(const Arguments& arguments, Settings& settin
 }
 
 Result<void> check_conflicts(const Arguments& arguments) {
-  for (const auto* option : {"--python", "--rocm", "--root", "--env"}) {
+  for (const auto* option : {"--python", "--rocm", "--root"}) {
     if (arguments.has("--from") && arguments.has(option)) {
       return fail(fmt::format("{} cannot go with --from, which probes nothing", option));
+    }
+  }
+  for (const auto* name : {"strict", "config"}) {
+    if (arguments.has(fmt::format("--{}", name)) && arguments.has(fmt::format("--no-{}", name))) {
+      return fail(fmt::format("--no-{0} contradicts --{0}", name));
     }
   }
   if (arguments.has("--json") && arguments.last("--format").value_or("json") != "json") {

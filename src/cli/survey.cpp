@@ -1,11 +1,11 @@
 #include "cli/survey.hpp"
 
-#include "formats/report_file.hpp"
-#include "host/streams.hpp"
+#include "knowledge/variables.hpp"
 #include "probes/environment.hpp"
 #include "probes/extensions.hpp"
 #include "probes/loading.hpp"
 #include "probes/machine.hpp"
+#include "probes/machine/runtime_view.hpp"
 #include "probes/python.hpp"
 #include "probes/torch.hpp"
 
@@ -26,17 +26,32 @@ void apply_request(const Settings& settings, Facts& facts) {
   }
 }
 
-Result<Facts> saved_facts(const std::string& path, const Settings& settings) {
-  const auto text = read_input(path, largest_report);
-  if (!text) {
-    return fail(text);
+// The variables that select GPUs are the only ones whose effect can be worked out without the machine.
+// Those of an install command are preflight's to weigh.
+Result<void> apply_variables(const Session& session, Facts& facts) {
+  const auto* selecting = session.knowledge.find<VariableGroup>("gpu-selection");
+  for (const auto& variable : session.settings.variables) {
+    const auto is_named = [&](const std::string& glob) { return matches_glob(variable.first, glob); };
+    if (selecting != nullptr && std::ranges::any_of(selecting->names, is_named)) {
+      facts.environment[variable.first] = variable.second;
+    } else if (includes(session.arguments.all("--env"), variable.first + "=" + variable.second)) {
+      return fail(fmt::format("--env {} cannot go with --from, which takes only the variables that select GPUs",
+                              variable.first));
+    }
   }
-  auto report = parse_report(*text, path);
-  if (!report) {
-    return fail(report);
+  apply_gpu_variables(session.knowledge, facts);
+  if (facts.targets.source != TargetSource::option && facts.targets.source != TargetSource::configuration) {
+    facts.targets = {};
+    choose_default_targets(session.knowledge, facts);
   }
-  apply_request(settings, report->facts);
-  return std::move(report->facts);
+  return {};
+}
+
+Result<Facts> saved_facts(const Session& session, const Report& saved) {
+  Facts facts = saved.facts;
+  apply_request(session.settings, facts);
+  const auto applied = session.settings.variables.empty() ? Result<void>() : apply_variables(session, facts);
+  return applied.map([&] { return std::move(facts); });
 }
 
 Result<Facts> probed_facts(const Session& session) {
@@ -56,6 +71,7 @@ Result<Facts> probed_facts(const Session& session) {
   probe_companions(host, session.knowledge, facts);
   probe_machine(host, session.knowledge, session.settings.rocm, facts);
   probe_loading(host, session.knowledge, facts);
+  probe_runtime(host, session.knowledge, facts);
   return facts;
 }
 
@@ -68,8 +84,7 @@ Facts requested_facts(const Session& session) {
 }
 
 Result<Facts> survey(const Session& session) {
-  const auto& from = session.settings.from;
-  return from ? saved_facts(*from, session.settings) : probed_facts(session);
+  return session.saved ? saved_facts(session, *session.saved) : probed_facts(session);
 }
 
 }  // namespace rocmcheck

@@ -1,0 +1,156 @@
+#include "cli/project_gate.hpp"
+
+#include "host/streams.hpp"
+#include "knowledge/causes.hpp"
+#include "knowledge/gpus.hpp"
+#include "model/package_name.hpp"
+#include "util/paths.hpp"
+#include "util/trace.hpp"
+
+namespace rocmcheck {
+namespace {
+
+constexpr std::size_t largest_configuration = std::size_t{4} << 20U;
+
+bool has_gate(const std::string& name) {
+  return std::ranges::any_of(all_commands(), [&](const Command& command) {
+    return command.name == name && includes(command.shared_options, "--config");
+  });
+}
+
+Result<Configuration> named_configuration(const std::string& path) {
+  const auto text = read_input(path, largest_configuration);
+  if (!text) {
+    return fail("--config: " + text.error().message);
+  }
+  return parse_configuration(*text, path).and_then([&](auto&& found) -> Result<Configuration> {
+    if (!found) {
+      return fail(fmt::format("--config: {} has no [tool.rocmcheck]", path));
+    }
+    return *found;
+  });
+}
+
+Result<std::optional<Configuration>> configuration_in(const std::string& folder, const Host& caller) {
+  for (const auto* name : {"rocmcheck.toml", "pyproject.toml"}) {
+    const auto path = join_path(folder, name);
+    if (!caller.exists(path)) {
+      continue;
+    }
+    const auto text = caller.read(path, largest_configuration);
+    if (!text) {
+      return fail(text.error().message + " (--no-config passes over it)");
+    }
+    if (auto found = parse_configuration(*text, path); !found || *found) {
+      return found;
+    }
+  }
+  return std::nullopt;
+}
+
+// Anybody can leave a file in /tmp, and so switch off the gate of every build below it.
+bool is_open_to_all(const std::string& folder, const Host& caller) {
+  constexpr std::uint32_t sticky_and_writable = 01002;
+  const auto info = caller.info(folder);
+  return info && (info->permissions & sticky_and_writable) == sticky_and_writable;
+}
+
+Result<Configuration> nearest_configuration(const Host& caller) {
+  for (auto folder = caller.working_folder();; folder = parent_path(folder)) {
+    const auto found = configuration_in(folder, caller);
+    if (!found || *found) {
+      return found.map([](const auto& configuration) { return configuration.value_or(Configuration()); });
+    }
+    const auto parent = parent_path(folder);
+    if (parent == folder || caller.exists(join_path(folder, ".git")) || is_open_to_all(parent, caller)) {
+      return Configuration();
+    }
+  }
+}
+
+Result<void> apply_archs(const Configuration& configuration, Session& session) {
+  for (const auto& value : configuration.archs) {
+    const auto arch = TargetId::parse(value.text);
+    const auto checked = arch.and_then([&](const TargetId& parsed) { return check_arch(parsed, session.knowledge); });
+    if (!checked) {
+      return fail(value.place + ": " + checked.error().message);
+    }
+    add_once(session.settings.configured_archs, *arch);
+  }
+  return {};
+}
+
+Result<void> apply_ignored(const Configuration& configuration, Session& session) {
+  for (const auto& value : configuration.ignore) {
+    if (const auto checked = check_selector(value.text, session.knowledge); !checked) {
+      return fail(value.place + ": " + checked.error().message);
+    }
+    // A bug report leaves nothing out.
+    if (!session.arguments.has("--ignore") && session.command != "report") {
+      add_once(session.settings.ignored, value.text);
+    }
+  }
+  return {};
+}
+
+Result<void> apply_required(const Configuration& configuration, Session& session) {
+  for (const auto& value : configuration.require_hip) {
+    if (!is_package_name(value.text)) {
+      return fail(fmt::format("{}: '{}' is not a package name", value.place, value.text));
+    }
+    // The other commands run before the package is installed, and a saved report has its own terms.
+    if (!session.arguments.has("--require-hip") && session.command == "check" && !session.settings.from) {
+      add_once(session.settings.require_hip, normal_package_name(value.text));
+    }
+  }
+  return {};
+}
+
+Result<void> apply_level(const Configuration& configuration, Session& session) {
+  auto& settings = session.settings;
+  settings.strict = settings.strict || (configuration.strict && !session.arguments.has("--no-strict"));
+  if (!configuration.fail_on) {
+    return {};
+  }
+  const auto& [text, place] = *configuration.fail_on;
+  const auto level = enum_named<FailLevel>(text);
+  if (!level) {
+    return fail(fmt::format("{}: '{}' is not one of {}", place, text, join(enum_names<FailLevel>(), ", ")));
+  }
+  settings.fail_on = session.arguments.has("--fail-on") ? settings.fail_on : *level;
+  return {};
+}
+
+}  // namespace
+
+Result<Configuration> find_configuration(const std::string& command, const Arguments& arguments, const Host& caller) {
+  if (const auto path = arguments.last("--config")) {
+    return named_configuration(*path);
+  }
+  return arguments.has("--no-config") || !has_gate(command) ? Configuration() : nearest_configuration(caller);
+}
+
+Result<void> apply_configuration(const Configuration& configuration, Session& session) {
+  if (!configuration.file.empty()) {
+    trace("configuration: {}", configuration.file);
+  }
+  return apply_archs(configuration, session)
+      .and_then([&] { return apply_ignored(configuration, session); })
+      .and_then([&] { return apply_required(configuration, session); })
+      .and_then([&] { return apply_level(configuration, session); });
+}
+
+Result<void> check_arch(const TargetId& arch, const Knowledge& knowledge) {
+  if (knowledge.find<GpuArch>(arch.processor) != nullptr) {
+    return {};
+  }
+  return fail(fmt::format("unknown GPU '{}'{}", arch.processor, suggestion(arch.processor, knowledge.ids<GpuArch>())));
+}
+
+Result<void> check_selector(const std::string& selector, const Knowledge& knowledge) {
+  const auto id = selector.substr(0, selector.find(':'));
+  const bool is_known = knowledge.find<Cause>(id) != nullptr || knowledge.find<UncheckedKind>(id) != nullptr;
+  return is_known ? Result<void>() : fail(unknown_id_message(knowledge, id));
+}
+
+}  // namespace rocmcheck

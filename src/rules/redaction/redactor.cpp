@@ -1,0 +1,74 @@
+#include "rules/redaction/redactor.hpp"
+
+namespace rocmcheck {
+
+void Redactor::learn_machine(const Machine& machine) {
+  rewriter_.learn_user(machine.user_name.value_or(""));
+  rewriter_.learn_host(machine.host_name.value_or(""));
+  rewriter_.learn_own_folder(machine.home.value_or(""), NameKind::user);
+  rewriter_.learn_own_folder(machine.working_folder.value_or(""), NameKind::project);
+}
+
+void Redactor::learn_variable(const std::string& name, const std::string& value) {
+  // A shorter value is a switch such as "true", and would be found where it is no secret.
+  constexpr std::size_t shortest_secret = 8;
+  if (is_secret_name(name) && value.size() >= shortest_secret) {
+    add_once(secrets_, value);
+  } else if (includes(Strings{"USER", "LOGNAME", "USERNAME", "SUDO_USER", "SLURM_JOB_USER"}, name)) {
+    rewriter_.learn_user(value);
+  } else if (includes(Strings{"HOSTNAME", "HOST", "SLURMD_NODENAME", "SLURM_SUBMIT_HOST", "MASTER_ADDR"}, name)) {
+    rewriter_.learn_host(value);
+  } else if (name == "HOME") {
+    rewriter_.learn_own_folder(value, NameKind::user);
+  }
+}
+
+void Redactor::redact_facts(Facts& facts) {
+  learn_machine(facts.machine);
+  hide_secret_variables(facts.environment);
+  if (facts.project) {
+    for (auto& entry : facts.project->build_variables) {
+      hide_secret_variables(entry.second);
+    }
+  }
+  redact(facts);
+}
+
+void Redactor::hide_secret_variables(std::map<std::string, Text>& variables) {
+  for (auto& [name, value] : variables) {
+    learn_variable(name, value);
+    value = is_secret_name(name) ? Text(hidden_secret) : value;
+  }
+}
+
+std::string Redactor::redact_selector(const std::string& selector) {
+  const auto parts = split_once(selector, ":");
+  if (!parts) {
+    return selector;
+  }
+  const auto kind = parts->second.starts_with('/') ? StringKind::path : StringKind::text;
+  return fmt::format("{}:{}", parts->first, rewritten(std::string(parts->second), kind));
+}
+
+std::string Redactor::without_secrets(std::string text) const {
+  for (const auto& secret : secrets_) {
+    text = replace_all(text, secret, hidden_secret);
+  }
+  return text;
+}
+
+std::string Redactor::rewritten(const std::string& text, StringKind kind) {
+  switch (kind) {
+    case StringKind::identity:
+      return rewriter_.identity(text);
+    case StringKind::path:
+      return rewriter_.path(without_secrets(contains(text, "://") ? without_credentials(text) : text));
+    case StringKind::text:
+      return rewriter_.text(without_credentials(without_secrets(text)));
+    case StringKind::plain:
+      break;
+  }
+  return rewriter_.words(text);
+}
+
+}  // namespace rocmcheck

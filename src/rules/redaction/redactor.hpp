@@ -1,0 +1,44 @@
+#pragma once
+
+#include "model/facts.hpp"
+#include "rules/redaction/each_string.hpp"
+#include "rules/redaction/rewriter.hpp"
+
+namespace rocmcheck {
+
+// Makes facts safe to post. One name gets one stand-in throughout, so the rules find in them what they found before.
+class Redactor {
+ public:
+  explicit Redactor(const Knowledge& knowledge) : rewriter_(knowledge) {}
+
+  // Who and where the user is. What is learnt first gets the plainest stand-in.
+  void learn_machine(const Machine& machine);
+  // Takes a name or a secret from a variable that holds one, as a log may print either.
+  void learn_variable(const std::string& name, const std::string& value);
+
+  template <class T>
+  void redact(T& item) {
+    for (const auto learnt : {StringKind::identity, StringKind::path, StringKind::text}) {
+      each_string(item, [&](std::string& text, StringKind kind) {
+        if (kind == learnt) {
+          rewritten(text, kind);
+        }
+      });
+    }
+    each_string(item, [&](std::string& text, StringKind kind) { text = rewritten(text, kind); });
+  }
+
+  void redact_facts(Facts& facts);
+  // ID or ID:SUBJECT, so that it still selects the finding.
+  std::string redact_selector(const std::string& selector);
+
+ private:
+  void hide_secret_variables(std::map<std::string, Text>& variables);
+  std::string rewritten(const std::string& text, StringKind kind);
+  std::string without_secrets(std::string text) const;
+
+  Rewriter rewriter_;
+  Strings secrets_;
+};
+
+}  // namespace rocmcheck

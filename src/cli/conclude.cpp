@@ -1,17 +1,95 @@
 #include "cli/conclude.hpp"
 
 #include "host/streams.hpp"
+#include "render/github.hpp"
 #include "render/json.hpp"
+#include "render/junit.hpp"
+#include "render/markdown.hpp"
 #include "rules/ranking.hpp"
+#include "rules/redaction/redactor.hpp"
 
 namespace rocmcheck {
+namespace {
+
+Format format_of(const Session& session) {
+  return session.settings.format.value_or(session.command == "report" ? Format::json : Format::text);
+}
+
+Gate gate_of(const Settings& settings) {
+  Gate gate{.strict = settings.strict};
+  if (settings.fail_on != FailLevel::error) {
+    gate.level = settings.fail_on == FailLevel::warning ? std::optional(Severity::warning) : std::nullopt;
+  }
+  return gate;
+}
+
+// Logs and paths on the command line are the caller's, whichever machine the facts describe.
+void learn_caller(const Session& session, Redactor& redactor) {
+  redactor.learn_machine({.host_name = own_host_name(), .working_folder = session.caller.working_folder()});
+  for (const auto* host : {&session.host, &session.caller}) {
+    for (const auto& [name, value] : host->variables()) {
+      redactor.learn_variable(name, value);
+    }
+  }
+}
+
+void redact(const Session& session, Facts& facts, Strings& selectors) {
+  Redactor redactor(session.knowledge);
+  redactor.learn_machine(facts.machine);
+  learn_caller(session, redactor);
+  redactor.redact_facts(facts);
+  for (auto& selector : selectors) {
+    selector = redactor.redact_selector(selector);
+  }
+}
+
+// Logs and targets that are named beside a redacted report enter the facts as they are.
+bool only_repeats_redacted_facts(const Session& session) {
+  const auto& arguments = session.arguments;
+  const bool adds_facts = !arguments.operands.empty() || arguments.command_words || arguments.has("--log");
+  return session.saved && session.saved->redacted && !adds_facts;
+}
+
+Checkout checkout_of(const Host& caller) {
+  const auto& here = caller.working_folder();
+  const auto workspace = caller.variable("GITHUB_WORKSPACE").value_or("");
+  return {.top = caller.real_path(workspace.empty() ? here : workspace).value_or(here), .working_folder = here};
+}
+
+std::string render_report(const Session& session, const Report& report, const Describe& describe) {
+  const auto parts = [&](const TextStyle& style) { return describe ? describe(report, style) : TextParts(); };
+  switch (format_of(session)) {
+    case Format::json:
+      return render_json(report);
+    case Format::markdown:
+      return render_markdown(report, parts(TextStyle()));
+    case Format::github:
+      return render_github(report, parts(TextStyle()), gate_of(session.settings), checkout_of(session.caller));
+    case Format::junit:
+      return render_junit(report, parts(TextStyle()), gate_of(session.settings));
+    case Format::text:
+      break;
+  }
+  return render_text(report, session.style, parts(session.style));
+}
+
+}  // namespace
+
+bool is_redacting(const Session& session) {
+  return session.settings.redact && (session.command == "report" || format_of(session) == Format::markdown);
+}
 
 Report make_report(const Session& session, Facts facts, const Judge& judge, const Advise& advise) {
   Report report{.command = session.command, .facts = std::move(facts)};
+  auto selectors = session.settings.ignored;
+  if (is_redacting(session)) {
+    redact(session, report.facts, selectors);
+  }
+  report.redacted = is_redacting(session) || only_repeats_redacted_facts(session);
   Judgement judgement{.unchecked = report.facts.gaps};
   judge({report.facts, session.knowledge}, judgement);
   report.findings = rank_findings(std::move(judgement.findings));
-  append(report.ignored, remove_selected(report.findings, session.settings.ignored));
+  append(report.ignored, remove_selected(report.findings, selectors));
   if (advise) {
     report.advice = advise({report.facts, session.knowledge}, report.findings);
   }
@@ -26,25 +104,20 @@ Report make_report(const Session& session, Facts facts, const Judge& judge, cons
   return report;
 }
 
-Result<void> write_report(const Session& session, const Report& report, const Describe& describe) {
-  const auto format = session.settings.format.value_or(Format::text);
-  if (format != Format::text && format != Format::json) {
-    return fail(fmt::format("the {} format is not built yet", name_of(format)));
-  }
-  const auto text = format == Format::json
-                        ? render_json(report)
-                        : render_text(report, session.style, describe ? describe(report, session.style) : TextParts());
+Result<void> write_output(const Session& session, std::string_view text) {
   const auto& output = session.settings.output;
   return output && *output != "-" ? write_file(*output, text) : write_stream(Stream::output, text);
 }
 
+Result<void> write_report(const Session& session, const Report& report, const Describe& describe) {
+  return write_output(session, render_report(session, report, describe));
+}
+
 int gate_status(const Settings& settings, const Report& report) {
-  if (settings.fail_on == FailLevel::never) {
-    return exit_passed;
-  }
-  const auto level = settings.fail_on == FailLevel::error ? Severity::error : Severity::warning;
-  const bool failed = std::ranges::any_of(report.findings, [&](const Finding& one) { return one.severity <= level; });
-  return failed || (settings.strict && !report.unchecked.empty()) ? exit_findings : exit_passed;
+  const auto gate = gate_of(settings);
+  const bool failed =
+      std::ranges::any_of(report.findings, [&](const Finding& one) { return gate.fails(one.severity); });
+  return failed || (gate.fails_unchecked() && !report.unchecked.empty()) ? exit_findings : exit_passed;
 }
 
 Result<int> conclude(const Session& session, Facts facts, const Judge& judge, const Describe& describe) {

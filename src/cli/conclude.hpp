@@ -16,10 +16,14 @@ using Advise = std::function<Advice(const Context&, const std::vector<Finding>&)
 // A command's own parts of the text output.
 using Describe = std::function<TextParts(const Report&, const TextStyle&)>;
 
-// Judges the facts, ranks the findings and applies --ignore.
+// True for `report`, and for Markdown from any command, unless --no-redact is given.
+bool is_redacting(const Session& session);
+
+// Redacts the facts if so, judges them, ranks the findings and applies --ignore.
 Report make_report(const Session& session, Facts facts, const Judge& judge, const Advise& advise = {});
 // Writes it in the chosen format, to standard output or -o.
 Result<void> write_report(const Session& session, const Report& report, const Describe& describe = {});
+Result<void> write_output(const Session& session, std::string_view text);
 // 0 or 1, by --fail-on and --strict.
 int gate_status(const Settings& settings, const Report& report);
 

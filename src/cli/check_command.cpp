@@ -1,14 +1,13 @@
 #include "cli/conclude.hpp"
 #include "cli/options.hpp"
 #include "cli/survey.hpp"
-#include "rules/check.hpp"
+#include "rules/everything.hpp"
 
 namespace rocmcheck {
 namespace {
 
 Result<int> run_check(const Session& session) {
-  return survey(session).and_then(
-      [&](Facts&& facts) { return conclude(session, std::move(facts), judge_environment); });
+  return survey(session).and_then([&](Facts&& facts) { return conclude(session, std::move(facts), judge_everything); });
 }
 
 Command check_command() {

@@ -5,6 +5,7 @@
 #include "formats/json.hpp"
 #include "host/process.hpp"
 #include "support/inputs.hpp"
+#include "support/schema.hpp"
 
 namespace rocmcheck::test {
 namespace {
@@ -86,7 +87,14 @@ Outcome must_run(const Strings& words, const RunOptions& options) {
 Outcome rocmcheck(const Strings& arguments, const RunOptions& options) {
   Strings words{built_path("rocmcheck")};
   append(words, arguments);
-  return run(words, options);
+  auto outcome = run(words, options);
+  // So every JSON output that any test sees is held against the schema.
+  if (outcome.json.kind == ValueKind::table && outcome.json["$schema"].is_null()) {
+    const auto fault = schema_fault(outcome.output);
+    INFO(shell_command(arguments) << "\n" << fault);
+    CHECK(fault.empty());
+  }
+  return outcome;
 }
 
 Outcome rocmcheck_json(Strings arguments, const RunOptions& options) {

@@ -34,7 +34,7 @@ Outcome run(const Strings& words, const RunOptions& options = {});
 // Fails the test, showing the output, unless the program exits with 0.
 Outcome must_run(const Strings& words, const RunOptions& options = {});
 
-// The built program.
+// The built program. JSON that it prints must be valid under the schema.
 Outcome rocmcheck(const Strings& arguments, const RunOptions& options = {});
 // With --json. Fails the test unless it gives a report.
 Outcome rocmcheck_json(Strings arguments, const RunOptions& options = {});

@@ -1,0 +1,78 @@
+#include "cli/conclude.hpp"
+#include "cli/options.hpp"
+#include "cli/selftest_command.hpp"
+#include "cli/survey.hpp"
+#include "host/streams.hpp"
+#include "probes/log.hpp"
+#include "render/schema.hpp"
+#include "render/selftest_stages.hpp"
+#include "rules/everything.hpp"
+#include "rules/logs.hpp"
+
+namespace rocmcheck {
+namespace {
+
+Result<void> add_named_logs(const Session& session, Facts& facts) {
+  for (const auto& path : session.arguments.all("--log")) {
+    auto log = check_log_rules(session.knowledge).and_then([&] { return read_log(session.knowledge, path); });
+    if (!log) {
+      return fail("--log: " + log.error().message);
+    }
+    facts.logs.push_back(std::move(*log));
+  }
+  return {};
+}
+
+TextParts describe_stages(const Report& report, const TextStyle& style) {
+  return {.before_findings = report.facts.selftest ? render_selftest_stages(report.facts, style) : ""};
+}
+
+Result<int> run_report(const Session& session) {
+  const auto& arguments = session.arguments;
+  if (arguments.has("--schema")) {
+    return write_output(session, render_schema()).map([] { return exit_passed; });
+  }
+  if (arguments.has("--selftest") && session.saved) {
+    return fail("--selftest cannot go with --from, which describes another machine");
+  }
+  auto facts = survey(session);
+  if (!facts) {
+    return fail(facts);
+  }
+  return add_named_logs(session, *facts)
+      .and_then([&] { return arguments.has("--selftest") ? add_selftest(session, *facts) : Result<void>(); })
+      .and_then([&] {
+        return write_report(session, make_report(session, std::move(*facts), judge_everything), describe_stages);
+      })
+      .map([] { return exit_passed; });
+}
+
+Command report_command() {
+  return {
+      .name = "report",
+      .question = "What do I attach to a bug report?",
+      .description =
+          "Writes all that check sees and finds as one JSON file, from which a maintainer can run check, preflight "
+          "and explain with --from. --format markdown gives a summary to paste into an issue.\n"
+          "User and host names, home and project folders, GPU serials and credentials are replaced in every format. "
+          "The exit status is 0 once the report is written, whatever it holds.",
+      .shared_options = machine_options(),
+      .options = {{.name = "--log",
+                   .value = "FILE",
+                   .help = "Add what this log shows. Only the lines that a rule matched are kept.",
+                   .repeats = true},
+                  {.name = "--selftest", .help = "Run the selftest too, and add its results."},
+                  {.name = "--schema", .help = "Print the JSON Schema of every command's JSON instead."}},
+      .examples = {{"Attach a failed build to a bug:", "rocmcheck report --log build.log -o report.json"},
+                   {"Paste it instead:", "rocmcheck report --format markdown"},
+                   {"One report for each node, for diff:",
+                    "srun -N 512 --ntasks-per-node=1 --gpus-per-node=8 rocmcheck report --no-redact -o "
+                    "'reports/%h.json'"}},
+      .run = run_report,
+  };
+}
+
+[[maybe_unused]] const bool is_registered = register_command(report_command);
+
+}  // namespace
+}  // namespace rocmcheck

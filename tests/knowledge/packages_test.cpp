@@ -3,6 +3,7 @@
 #include <catch2/catch.hpp>
 
 #include "knowledge/components.hpp"
+#include "knowledge/workarounds.hpp"
 #include "support/inputs.hpp"
 #include "util/shell.hpp"
 
@@ -61,6 +62,14 @@ TEST_CASE("rows are chosen by version and by origin", "[profiles]") {
   CHECK(includes(arch_rule_for(attention, release("2.7.4.post1")).supported, "gfx940"));
   CHECK(branch_for_torch(*find_profile(built_in(), "apex"), Version::parse("2.10.0a0+git1").value())->name ==
         "release/1.10.0");
+}
+
+TEST_CASE("a workaround applies only to the toolchains that need it", "[profiles]") {
+  const auto& scatter = *find_profile(built_in(), "torch-scatter");
+  CHECK(workaround_for(built_in(), scatter, {}, {6, 4}, {2, 8}) != nullptr);
+  CHECK(workaround_for(built_in(), scatter, {}, {7, 0}, {2, 7}) != nullptr);
+  CHECK(workaround_for(built_in(), scatter, {}, {6, 2}, {2, 6}) == nullptr);
+  CHECK(workaround_for(built_in(), scatter, {std::nullopt, ReleaseOrigin::git}, {7, 0}, {2, 8}) == nullptr);
 }
 
 TEST_CASE("the components that profiles name exist", "[profiles]") {

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "knowledge/packages.hpp"
+
+namespace rocmcheck {
+
+struct ToolchainRange {
+  VersionRange hip;
+  VersionRange torch;
+  ROCMCHECK_FIELDS(hip, torch)
+};
+
+// Variables without which some releases of a package do not compile with some toolchains.
+struct Workaround {
+  static constexpr std::string_view table = "workaround";
+  static constexpr std::string_view location = "packages/";
+
+  std::string id;
+  std::string package;
+  VersionRange versions;
+  ReleaseOrigin origin = ReleaseOrigin::any;
+  std::vector<ToolchainRange> when;  // Any one.
+  std::string cause;
+  std::string why;    // To follow the package's name.
+  Strings variables;  // NAME=value
+  std::string source;
+  ROCMCHECK_FIELDS(id, package, versions, origin, when, cause, why, variables, source)
+
+  Strings test(const Knowledge& knowledge) const;
+};
+
+// Null when the release needs none with this HIP and torch.
+const Workaround* workaround_for(const Knowledge& knowledge, const Profile& profile, const Release& release,
+                                 const Version& hip, const Version& torch);
+
+}  // namespace rocmcheck

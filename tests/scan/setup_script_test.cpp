@@ -69,6 +69,8 @@ TEST_CASE("what depends on something unknown is not sure", "[scan]") {
   CHECK(sources_after("def f():\n  if mystery(): return\n  s.append('a.cu')\nf()\ns.append('b.cu')") == "a.cu? b.cu");
   CHECK(sources_after("try:\n  import mystery\n  s.append('a.cu')\nexcept ImportError:\n  s.append('b.cu')") ==
         "a.cu? b.cu?");
+  CHECK(sources_after("try:\n  mystery()\n  s.append('a.cu')\nexcept ImportError as e:\n  pass") == "a.cu");
+  CHECK(sources_after("try:\n  mystery()\n  s.append('a.cu')\nexcept:\n  pass") == "a.cu?");
   CHECK(sources_after("if mystery(): raise RuntimeError('no')\nelse: s.append('a.cu')") == "a.cu");
   CHECK(sources_after("s = ['a.cu']\nmatch mystery:\n  case 1: s.clear()") == "a.cu? …");
   CHECK(sources_after("s = ['a.cu']\nclass BuildExtension(BuildExtension): pass") == "a.cu?");

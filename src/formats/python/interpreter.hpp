@@ -47,7 +47,7 @@ class Interpreter {
   void loop(const Node& node);
   void iterate(const Node& node, const Object& item);
   void attempt(const Node& node);
-  void note_possible_failure();
+  void note_unknown_call();
   bool is_sure() const;
 
   // evaluate.cpp
@@ -84,7 +84,8 @@ class Interpreter {
   Jumps jumps_;
   int doubts_ = 0;  // Undecided conditions around this point.
   int depth_ = 0;
-  bool catches_errors_ = false;
+  bool catches_imports_ = false;  // Inside a `try` that goes on after a failed import.
+  bool catches_errors_ = false;   // Inside one that goes on after other errors too.
   bool understood_ = true;
 };
 

@@ -122,9 +122,14 @@ Node Parser::loop_statement() {
 Node Parser::try_statement() {
   Node node = make_node(Syntax::attempt, "", 0, suite());
   while (accept("except")) {
-    while (!at(":") && peek().kind != TokenKind::newline && peek().kind != TokenKind::end) {
+    bool only_imports = !at(":");
+    for (; !at(":") && !at("as") && peek().kind != TokenKind::newline && peek().kind != TokenKind::end; next()) {
+      only_imports = only_imports && is_one_of(peek().text, {"ImportError", "ModuleNotFoundError", "(", ",", ")"});
+    }
+    if (accept("as")) {
       next();
     }
+    node.text = only_imports ? node.text : "any";
     node.children.push_back(suite());
   }
   if (accept("else")) {

@@ -50,7 +50,7 @@ Object Interpreter::call_method(const Object& object, const std::string& name, A
     arguments.positional.insert(arguments.positional.begin(), object);
     return call_path_function(name, arguments, *world_.tree, *heap_).value_or(Object{});
   }
-  note_possible_failure();
+  note_unknown_call();
   return {};
 }
 
@@ -74,6 +74,9 @@ Object Interpreter::call_symbol(const std::string& name, const Arguments& argume
   if (name == "importlib.util.find_spec" && arguments.at(0).text == "torch") {
     return make_truth(true);
   }
+  if (name == "importlib.import_module" || name == "__import__") {
+    jumps_.raised = jumps_.raised || catches_imports_;
+  }
   if (name == "sys.exit" || name == "exit") {
     flow_ = Flow::raised;
     return {};
@@ -86,7 +89,7 @@ Object Interpreter::call_symbol(const std::string& name, const Arguments& argume
     result = call_path_function(name, arguments, *world_.tree, *heap_);
   }
   if (!result) {
-    note_possible_failure();
+    note_unknown_call();
   }
   return result.value_or(Object{});
 }

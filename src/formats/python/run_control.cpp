@@ -27,7 +27,7 @@ void Interpreter::branch(const Node& node) {
   auto truth = truth_of(evaluate(node.children[0]));
   const auto& then = node.children[1];
   const auto& otherwise = node.children[2];
-  if (!truth && !catches_errors_ && ends_in_error(then) != ends_in_error(otherwise)) {
+  if (!truth && !catches_imports_ && ends_in_error(then) != ends_in_error(otherwise)) {
     truth = ends_in_error(otherwise);
   }
   if (truth) {
@@ -44,7 +44,7 @@ Interpreter::Flow Interpreter::follow_in_doubt(const Action& action) {
   jumps_.continued = jumps_.continued || flow_ == Flow::continued;
   jumps_.broke = jumps_.broke || flow_ == Flow::broke;
   jumps_.returned = jumps_.returned || flow_ == Flow::returned;
-  jumps_.raised = jumps_.raised || (flow_ == Flow::raised && catches_errors_);
+  jumps_.raised = jumps_.raised || (flow_ == Flow::raised && catches_imports_);
   return std::exchange(flow_, Flow::onward);
 }
 
@@ -119,10 +119,12 @@ void Interpreter::attempt(const Node& node) {
     return;
   }
   const Scope before = scopes_.back();
-  const bool outer_catches = std::exchange(catches_errors_, true);
+  const bool outer_catches = std::exchange(catches_errors_, catches_errors_ || node.text == "any");
+  const bool outer_catches_imports = std::exchange(catches_imports_, true);
   const bool outer_raised = jumps_.raised;
   execute(node.children[0]);
   catches_errors_ = outer_catches;
+  catches_imports_ = outer_catches_imports;
   const bool may_have_failed = std::exchange(jumps_.raised, outer_raised);
   if (flow_ == Flow::raised) {
     flow_ = Flow::onward;
@@ -137,7 +139,7 @@ void Interpreter::attempt(const Node& node) {
   }
 }
 
-void Interpreter::note_possible_failure() {
+void Interpreter::note_unknown_call() {
   jumps_.raised = jumps_.raised || catches_errors_;
 }
 

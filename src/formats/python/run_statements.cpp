@@ -116,7 +116,7 @@ void Interpreter::import(const Node& node) {
   const auto& name = node.children[0].text;
   scopes_.back()[node.text] = resolve(name);
   if (!is_one_of(name.substr(0, name.find('.')), {"torch", "setuptools", "os", "sys", "glob", "pathlib"})) {
-    note_possible_failure();
+    jumps_.raised = jumps_.raised || catches_imports_;
   }
 }
 

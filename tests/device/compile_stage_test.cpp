@@ -60,12 +60,12 @@ TEST_CASE("a target that hiprtc does not know fails with its cause") {
 }
 
 TEST_CASE("a compile that fails is explained", "[debian]") {
-  const auto [target, flags, cause] = GENERATE(table<std::string, std::string, std::string>({
-      {"gfx942", "", "build-arch-invalid"},
-      {"gfx90a", "--hip-device-lib=absent.bc", "device-libs-missing"},
-      {"gfx90a", "-DIndex=int", "unexplained-failure"},
+  const auto [target, variable, value, cause] = GENERATE(table<std::string, std::string, std::string, std::string>({
+      {"gfx942", "LANG", "C", "build-arch-invalid"},
+      {"gfx90a", "DEVICE_LIB_PATH", "/usr/share", "device-libs-missing"},
+      {"gfx90a", "HIPCC_COMPILE_FLAGS_APPEND", "-DIndex=int", "unexplained-failure"},
   }));
-  const auto outcome = compile_only(target, {}, {{"HIPCC_COMPILE_FLAGS_APPEND", flags}});
+  const auto outcome = compile_only(target, {}, {{variable, value}});
   CHECK(outcome.status == 1);
   CHECK(stages_of(outcome).front() == "compile failed");
   CHECK(outcome.problems() == Strings{cause});

@@ -105,7 +105,7 @@ TEST_CASE("one bad GPU is told from the others, also from a saved report", "[deb
         Strings{"compile passed", "load passed", "run 0 failed", "run 1 passed", "torch not-run"});
   const auto& finding = outcome.finding("selftest-failed");
   CHECK(contains(finding["fix"]["summary"].string, "suspect the one at 0000:01:00.0"));
-  CHECK(finding["fix"]["verify"].string.ends_with("--device 0"));
+  CHECK(finding["fix"]["verify"].string.ends_with("--rocm " + rocm.path() + " --device 0"));
 
   const auto again = rocmcheck_json({"selftest", "--from", rocm.box().write("report.json", outcome.output)});
   CHECK(again.status == 1);

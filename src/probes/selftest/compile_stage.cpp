@@ -55,7 +55,7 @@ std::optional<std::string> inspect_code(const Workbench& bench, const std::strin
     return built.processor == target.processor && (target.xnack == FeatureMode::any || built.xnack == target.xnack) &&
            (target.sramecc == FeatureMode::any || built.sramecc == target.sramecc);
   };
-  if (std::ranges::any_of(binary->targets, is_target)) {
+  if (std::ranges::any_of(binary->targets, is_target) || includes(binary->cuda_targets, target.processor)) {
     return std::nullopt;
   }
   const auto held = binary->targets.empty() ? "no AMD GPU" : join_in_prose(target_texts(binary->targets));

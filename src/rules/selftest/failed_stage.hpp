@@ -23,12 +23,16 @@ struct FailedStage {
   // The selftest command that tries this stage again.
   std::string verify() const;
   std::string kernel_log_command() const;
+  bool used_hiprtc() const { return !context.facts.rocm || !context.facts.rocm->hipcc; }
   std::vector<Finding> found(const Strings& selectors) const { return first_selected(environment, selectors); }
 };
 
 // Each gives the causes, never none.
 std::vector<Finding> explain_obstacle(const FailedStage& failed, StageObstacle obstacle);
 std::vector<Finding> explain_failure(const FailedStage& failed, const ChildFailure& failure);
+
+// selftest-failed.
+Finding failure_of_unknown_cause(const FailedStage& failed, const ChildFailure& failure);
 
 // The findings of `check` that would leave the runtime with no GPU.
 std::vector<Finding> reasons_for_no_gpu(const Knowledge& knowledge, const std::vector<Finding>& environment);

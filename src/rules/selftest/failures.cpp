@@ -1,12 +1,14 @@
 // Stages whose program failed. The surest source of a cause is asked first.
 
 #include "knowledge/code_objects.hpp"
+#include "knowledge/gpus.hpp"
 #include "knowledge/hip_errors.hpp"
 #include "knowledge/log_scanner.hpp"
 #include "model/device_pairing.hpp"
 #include "model/package_name.hpp"
 #include "rules/logs.hpp"
 #include "rules/selftest/failed_stage.hpp"
+#include "rules/torch_fix.hpp"
 
 namespace rocmcheck {
 namespace {
@@ -45,9 +47,54 @@ Causes from_code_object_version(const FailedStage& failed, const ChildFailure& f
   return {finding};
 }
 
+bool is_chosen_rocms_runtime(const FailedStage& failed) {
+  const auto& rocm = failed.context.facts.rocm;
+  return rocm && failed.selftest.runtime && rocm->hip_library == failed.selftest.runtime->path;
+}
+
 Causes from_suspects(const FailedStage& failed, const ChildFailure& failure) {
   const auto* error = hip_error_of(failed, failure);
-  return error != nullptr ? failed.found(error->suspects) : Causes();
+  Strings suspects = error != nullptr ? error->suspects : Strings();
+  // Other installs are not to blame when the compiler and the runtime came from the same one.
+  if (failed.used_hiprtc() || is_chosen_rocms_runtime(failed)) {
+    std::erase(suspects, "rocm-mixed-installs");
+    std::erase(suspects, "torch-rocm-mismatch");
+  }
+  return failed.found(suspects);
+}
+
+std::optional<Version> hiprtc_version(const FailedStage& failed) {
+  const auto& facts = failed.context.facts;
+  if (failed.selftest.runtime && failed.selftest.runtime->version) {
+    return failed.selftest.runtime->version;
+  }
+  if (is_chosen_rocms_runtime(failed)) {
+    return facts.rocm->hip_version;
+  }
+  return facts.has_rocm_torch() ? facts.torch->hip_version : std::nullopt;
+}
+
+// hiprtc does not say that it does not know a target: 5.2 and 6.3 both crash.
+Causes from_hiprtc(const FailedStage& failed, const ChildFailure& failure) {
+  if (failed.stage.name != StageName::compile || !failed.used_hiprtc()) {
+    return {};
+  }
+  if (failure.call == "dlsym") {
+    return explain_obstacle(failed, StageObstacle::compiler);
+  }
+  const auto target = failed.stage.target.value_or("");
+  const auto* arch = failed.context.knowledge.find<GpuArch>(target.substr(0, target.find(':')));
+  const auto version = hiprtc_version(failed);
+  if (failure.step != "hiprtcCompileProgram" || arch == nullptr || !arch->runtime_since || !version ||
+      *version >= *arch->runtime_since) {
+    return {};
+  }
+  const auto newer_rocm = fmt::format("Use ROCm {} or later.", arch->runtime_since->text());
+  return {{.id = "build-arch-invalid",
+           .confidence = Confidence::likely,
+           .subject = arch->id,
+           .title = fmt::format("hiprtc {} is too old to compile for {}", version->first(2).text(), arch->id),
+           .fix = failed.context.facts.has_rocm_torch() ? rocm_torch_fix(failed.context) : Fix{.summary = newer_rocm}}};
 }
 
 // What `explain` makes of the output. Where `check` has found the same, its finding has the better evidence.
@@ -131,9 +178,6 @@ Causes from_override(const FailedStage& failed, const ChildFailure& /*failure*/)
 
 Causes from_loader(const FailedStage& failed, const ChildFailure& failure) {
   const auto path = failed.stage.tool.value_or("the HIP runtime");
-  if (failure.call == "dlsym" && failed.stage.name == StageName::compile) {
-    return explain_obstacle(failed, StageObstacle::compiler);
-  }
   if (failure.call != "dlopen" && failure.call != "dlsym") {
     return {};
   }
@@ -142,74 +186,16 @@ Causes from_loader(const FailedStage& failed, const ChildFailure& failure) {
            .fix = {.summary = "Reinstall the package that it came from, or name another ROCm with --rocm."}}};
 }
 
-std::string actor_of(const FailedStage& failed) {
-  switch (failed.stage.name) {
-    case StageName::compile:
-      return "The compiler";
-    case StageName::load:
-      return "The HIP runtime";
-    case StageName::run:
-      return "The scatter kernel";
-    case StageName::torch:
-      break;
-  }
-  return "Scatter in torch";
-}
-
-std::string deed_of(const ChildFailure& failure) {
-  if (failure.time_limit_seconds) {
-    return "hung";
-  }
-  if (failure.signal) {
-    return "crashed with " + *failure.signal;
-  }
-  return failure.ended_early() ? "failed" : "gave wrong results";
-}
-
-Fix advice_for(const FailedStage& failed, const ChildFailure& failure) {
-  const std::string patience = failure.time_limit_seconds ? "On a slow or busy machine, raise --timeout. " : "";
-  const auto* device = failed.selftest.device(failed.stage.device);
-  if (failed.stage.name == StageName::compile) {
-    return {.summary = patience +
-                       "See that HIPCC_COMPILE_FLAGS_APPEND and any wrapper around hipcc leave its "
-                       "target and output alone; HIPCC_VERBOSE=1 shows what it runs."};
-  }
-  const auto works = [&](const Stage& other) {
-    return other.name == failed.stage.name && other.status == StageStatus::passed;
-  };
-  const bool others_work = device != nullptr && std::ranges::any_of(failed.selftest.stages, works);
-  const std::string suspect =
-      others_work ? fmt::format("Other GPUs pass, so suspect the one at {}. ", std::string(device->pci_address)) : "";
-  return {.summary = patience + suspect +
-                     "Look for amdgpu faults and resets in the kernel's log, and attach it and a report when you ask "
-                     "the machine's administrator or ROCm's maintainers.",
-          .commands = {failed.kernel_log_command(), shell_command({"rocmcheck", "report", "--selftest"})}};
-}
-
-Finding unexplained(const FailedStage& failed, const ChildFailure& failure) {
-  Finding finding{.id = "selftest-failed",
-                  .subject = name_of(failed.stage.name),
-                  .title = actor_of(failed) + " " + deed_of(failure),
-                  .fix = advice_for(failed, failure)};
-  if (!failed.devices.empty()) {
-    finding.title += " on " + failed.place();
-  }
-  if (failed.stage.name == StageName::torch) {
-    finding.follows = {"selftest-failed:run"};
-  }
-  return finding;
-}
-
 }  // namespace
 
 std::vector<Finding> explain_failure(const FailedStage& failed, const ChildFailure& failure) {
-  for (const auto source : {from_code_object_version, from_suspects, from_output, from_hip_error, from_package,
-                            from_override, from_loader}) {
+  for (const auto source : {from_code_object_version, from_suspects, from_hiprtc, from_output, from_hip_error,
+                            from_package, from_override, from_loader}) {
     if (auto causes = source(failed, failure); !causes.empty()) {
       return causes;
     }
   }
-  return {unexplained(failed, failure)};
+  return {failure_of_unknown_cause(failed, failure)};
 }
 
 }  // namespace rocmcheck

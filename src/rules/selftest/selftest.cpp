@@ -91,10 +91,10 @@ void compare_device_lists(const Facts& facts, const Selftest& selftest, Judgemen
     }
   }
   if (!pairing.unknown.empty()) {
-    judgement.unchecked.push_back({.id = "device-list",
-                                   .what = "the HIP runtime's GPUs against the driver's",
-                                   .why = fmt::format("sysfs does not show {} of the {} that it lists",
-                                                      pairing.unknown.size(), selftest.devices.size())});
+    judgement.unchecked.push_back(
+        {.id = "device-list",
+         .what = "the HIP runtime's GPUs against the driver's",
+         .why = fmt::format("sysfs shows {} of its {}", pairing.pairs.size(), selftest.devices.size())});
   }
 }
 

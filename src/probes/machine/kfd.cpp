@@ -56,7 +56,7 @@ void identify(const Knowledge& knowledge, std::string_view properties, Gpu& gpu)
   } else if (product.arch != nullptr) {
     gpu.arch = product.arch->id;
   }
-  if (!product.name.empty() && product.arch->id == gpu.arch) {
+  if (product.arch != nullptr && product.arch->id == gpu.arch && !product.name.empty()) {
     gpu.name = product.name;
   }
   const auto* arch = knowledge.find<GpuArch>(gpu.arch.value_or(""));

@@ -77,7 +77,7 @@ std::optional<std::string> override_variable_for(const Facts& facts, const Gpu& 
   if (!gpu.runtime_node) {
     return std::nullopt;
   }
-  const auto own = fmt::format("{}_{}", gfx_override_variable, *gpu.runtime_node);
+  auto own = fmt::format("{}_{}", gfx_override_variable, *gpu.runtime_node);
   if (facts.variable(own) && !is_runtime_older_than(facts, {6, 3})) {
     return own;
   }

@@ -51,11 +51,7 @@ def compare(name: str, result: Any, expected: Sequence[float], tolerance: float 
         send("check", name=name, difference=f"{len(found)} rows, expected {len(expected)}")
         return
     # Written so that a NaN is wrong.
-    wrong = [
-        row
-        for row, wanted in enumerate(expected)
-        if not abs(found[row] - wanted) <= tolerance * abs(wanted)
-    ]
+    wrong = [row for row, wanted in enumerate(expected) if not abs(found[row] - wanted) <= tolerance * abs(wanted)]
     if wrong:
         first = f"row {wrong[0]} is {found[wrong[0]]}, expected {expected[wrong[0]]}"
         send("check", name=name, difference=f"{len(wrong)} of {ROWS} rows wrong; {first}")

@@ -135,11 +135,12 @@ class Inspector {
   }
 
   Result<void> read_found_wheel(Item item) {
+    const bool is_at_top = normal_path(parent_path(item.path)) == normal_path((*inputs_)[item.input].path);
     item.input = add_input(item.path, InputKind::archive);
     auto read = read_archive(item);
-    if (!read) {
-      // Half a wheel is not judged. Its folder records the damage.
-      const auto& found = inputs_->back().binaries;
+    const auto& found = inputs_->back().binaries;
+    // Half a wheel is not judged: its folder records the damage. Nor is pure Python deep in a tree, such as pip's own.
+    if (!read || (found.empty() && !is_at_top)) {
       facts_->binaries.resize(found.empty() ? facts_->binaries.size() : found.front());
 
       inputs_->pop_back();

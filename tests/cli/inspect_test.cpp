@@ -58,6 +58,7 @@ TEST_CASE_METHOD(Libraries, "the gate passes a wheel only if every target is cov
 TEST_CASE_METHOD(Libraries, "the gate fails each wheel with no HIP code, also beside a good one", "[inspect][debian]") {
   const auto good = zip_of(box, "dist/good.whl", {{"pkg/_hip.so", hip}});
   must_run({"tar", "czf", box.path("dist/pkg.tar.gz"), "-C", box.path(), box.write("setup.py", "pass")});
+  zip_of(box, "dist/ensurepip/pip.whl", {{"setup.py", box.path("setup.py")}});
   CHECK(gate("gfx90a", {box.path("dist")}).status == 0);
 
   const auto member = GENERATE_COPY(std::string("built/_cpu.so"), std::string("setup.py"));

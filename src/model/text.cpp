@@ -12,6 +12,9 @@ constexpr std::string_view value_ends = " \t\r\n\"'<>";
 // Where the user and password end. People paste passwords with a bare '/', so a port that is no number tells too.
 std::size_t end_of_login(std::string_view url) {
   const auto authority = url.substr(0, url.find('/'));
+  if (url.find("://") < authority.size()) {
+    return std::string_view::npos;
+  }
   if (contains(authority, "@")) {
     return authority.rfind('@');
   }
@@ -42,8 +45,9 @@ std::string without_url_credentials(std::string_view text) {
   std::string clean;
   while (const auto around = split_once(text, "://")) {
     auto url = around->second.substr(0, around->second.find_first_of(value_ends));
-    // The next URL of a list starts after a comma or the like.
-    url = url.substr(0, url.find("://") < url.find('?') ? url.find("://") : std::string_view::npos);
+    // The next URL of a list starts after a comma or the like. One inside the query goes with the query.
+    const auto query = url.find('?');
+    url = url.substr(0, url.find("://") < query ? url.find("://") : url.find("://", url.find('#', query)));
     clean.append(around->first).append("://").append(clean_url(url));
     text = around->second.substr(url.size());
   }

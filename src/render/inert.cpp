@@ -64,7 +64,8 @@ std::string markdown_text(std::string_view text) {
   const auto line = inert_line(text);
   Strings words;
   for (const auto word : split_any(line, " ")) {
-    words.push_back(is_plain_word(word) ? std::string(word) : markdown_code(word));
+    const auto core = word.substr(0, word.find_last_not_of(",.;") + 1);
+    words.push_back(is_plain_word(word) ? std::string(word) : markdown_code(core).append(word.substr(core.size())));
   }
   return join(words, " ");
 }

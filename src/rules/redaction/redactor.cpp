@@ -25,19 +25,25 @@ void Redactor::learn_variable(const std::string& name, const std::string& value)
 
 void Redactor::redact_facts(Facts& facts) {
   learn_machine(facts.machine);
-  hide_secret_variables(facts.environment);
+  take_in_variables(facts.environment);
   if (facts.project) {
     for (auto& entry : facts.project->build_variables) {
-      hide_secret_variables(entry.second);
+      take_in_variables(entry.second);
     }
   }
   redact(facts);
 }
 
-void Redactor::hide_secret_variables(std::map<std::string, Text>& variables) {
+void Redactor::take_in_variables(std::map<std::string, Text>& variables) {
   for (auto& [name, value] : variables) {
     learn_variable(name, value);
     value = is_secret_name(name) ? Text(hidden_secret) : value;
+    // In a search path only a colon ends a folder, so this shows where the names with spaces end.
+    for (const auto entry : split(value, ':')) {
+      if (entry.starts_with('/') && !entry.starts_with("//") && !contains(entry, " -") && !contains(entry, " /")) {
+        rewriter_.path(entry);
+      }
+    }
   }
 }
 

@@ -33,7 +33,7 @@ class Redactor {
   std::string redact_selector(const std::string& selector);
 
  private:
-  void hide_secret_variables(std::map<std::string, Text>& variables);
+  void take_in_variables(std::map<std::string, Text>& variables);
   std::string rewritten(const std::string& text, StringKind kind);
   std::string without_secrets(std::string text) const;
 

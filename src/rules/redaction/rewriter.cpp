@@ -82,7 +82,7 @@ void Rewriter::learn_host(std::string_view name) {
     return;
   }
   const auto parts = split_once(name, ".");
-  if (!parts || is_digit(name.back())) {
+  if (!parts || is_digit(name.back()) || parts->first == "git") {
     aliases_.of(name, NameKind::host);
     return;
   }

@@ -60,7 +60,11 @@ Result<void> prepare_output(Session& session) {
 }
 
 // The reports of `inspect` and `explain` hold less than a whole machine.
-void note_missing_sections(Report& report) {
+void note_missing_sections(const std::string& command, Report& report) {
+  if (report.command == command ||
+      includes(Strings{"check", "report", "selftest", "preflight", "run"}, report.command)) {
+    return;
+  }
   const auto& observed = report.facts.observed;
   Strings missing;
   for (const auto& [presence, what] :
@@ -85,7 +89,7 @@ Result<void> load_saved_report(Session& session) {
     return fail(text);
   }
   return parse_report(*text, *path == "-" ? "standard input" : *path).map([&](Report&& report) {
-    note_missing_sections(report);
+    note_missing_sections(session.command, report);
     session.saved = std::move(report);
   });
 }

@@ -3,6 +3,7 @@
 #include "knowledge/variables.hpp"
 #include "probes/environment.hpp"
 #include "probes/extensions.hpp"
+#include "probes/install/uv_project.hpp"
 #include "probes/loading.hpp"
 #include "probes/machine.hpp"
 #include "probes/machine/runtime_view.hpp"
@@ -67,6 +68,7 @@ Result<Facts> probed_facts(const Session& session) {
     return fail(probed);
   }
   probe_torch(host, facts);
+  probe_uv_project(host, facts);
   probe_extensions(host, session.knowledge, facts);
   probe_companions(host, session.knowledge, facts);
   probe_machine(host, session.knowledge, session.settings.rocm, facts);

@@ -4,7 +4,7 @@
 
 namespace rocmcheck {
 
-// The machine, with the logs and the selftest that a report may hold. `report` and `check` share it, so that
+// The machine, with the logs, selftest or preflight that a report may hold. `report` and `check` share it, so that
 // `check --from` finds what the reporter saw.
 void judge_everything(const Context& context, Judgement& judgement);
 

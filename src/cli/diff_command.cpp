@@ -72,6 +72,7 @@ class Intake {
         Redactor redactor(*knowledge_);
         redactor.redact_facts(report.facts);
         redactor.redact(report.findings);
+        report.redacted = true;
       }
       fleet_.add(report, name, std::nullopt);
     }

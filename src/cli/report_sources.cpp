@@ -82,7 +82,8 @@ void read_reports(const HostResult<File>& file, const std::string& name, const R
     if (span->is_whole) {
       visit(ReportText{span->text, name + number, file->path + number});
     } else {
-      visit(fail(fmt::format("{}{}: damaged report: it is cut short", file->path, number)));
+      const auto* hint = is_alone ? "" : "; under srun, which mixes its tasks' lines, use -o 'reports/%h.json'";
+      visit(fail(fmt::format("{}{}: damaged report: it is cut short{}", file->path, number, hint)));
     }
   }
   if (!span) {

@@ -10,7 +10,8 @@ struct Difference {
   Text label;
   std::optional<Text> before;
   std::optional<Text> after;
-  ROCMCHECK_FIELDS(key, label, before, after)
+  bool minor = false;  // No entry of rules.d/diff says that it matters.
+  ROCMCHECK_FIELDS(key, label, before, after, minor)
 };
 
 struct FindingChange {

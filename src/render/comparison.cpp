@@ -12,15 +12,16 @@ namespace {
 struct Limits {
   std::size_t groups;
   std::size_t lines;  // Of differences in a group, and of findings that came, or went.
+  std::size_t minor_lines;
   std::size_t value;
 };
 
 Limits limits_of(const Comparison& comparison, Extent extent) {
   constexpr auto unlimited = std::string::npos;
-  constexpr Limits for_two{.groups = 2, .lines = 30, .value = 200};
-  constexpr Limits for_many{.groups = 12, .lines = 5, .value = 200};
+  constexpr Limits for_two{.groups = 2, .lines = 30, .minor_lines = 6, .value = 200};
+  constexpr Limits for_many{.groups = 12, .lines = 5, .minor_lines = 3, .value = 200};
   if (extent == Extent::all) {
-    return {unlimited, unlimited, unlimited};
+    return {unlimited, unlimited, unlimited, unlimited};
   }
   return comparison.groups.size() == 2 && comparison.reports == 2 ? for_two : for_many;
 }
@@ -68,7 +69,8 @@ std::optional<std::string> list_change(const Difference& difference, const Limit
 
 std::string render_differences(const std::vector<Difference>& differences, const Limits& limits) {
   constexpr std::size_t widest_label = 28;
-  const auto count = std::min(differences.size(), limits.lines);
+  const auto major = static_cast<std::size_t>(std::ranges::count(differences, false, &Difference::minor));
+  const auto count = std::min(major + std::min(differences.size() - major, limits.minor_lines), limits.lines);
   std::size_t width = 0;
   for (std::size_t i = 0; i < count; ++i) {
     const auto label = display_width(printable(differences[i].label));

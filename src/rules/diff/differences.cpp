@@ -70,6 +70,7 @@ std::vector<Difference> differences_between(const FlatFacts& before, const FlatF
     if (kind != kinds.end() && !kind->label.empty()) {
       difference.label = replace_all(kind->label, "{}", name_in(difference.key));
     }
+    difference.minor = kind == kinds.end();
     by_kind[static_cast<std::size_t>(kind - kinds.begin())].push_back(std::move(difference));
   }
   std::vector<Difference> ranked;

@@ -10,10 +10,22 @@ bool is_in_name(char c) {
   return is_word_character(c) || c == '-' || c == '.';
 }
 
+// Each redacted report numbers its stand-ins afresh, so dir3 in one may be dir5 in another.
+std::string without_stand_in_numbers(std::string text) {
+  for (const std::string_view stem : {"/dir", "/user", "/host"}) {
+    for (auto at = text.find(stem); at != std::string::npos; at = text.find(stem, at + 1)) {
+      const auto number = at + stem.size();
+      text.erase(number, text.find_first_not_of("0123456789", number) - number);
+    }
+  }
+  return text;
+}
+
 // Short names for what a machine's paths have in common.
 class Abbreviations {
  public:
-  explicit Abbreviations(const Facts& facts) {
+  explicit Abbreviations(const Report& report) : is_redacted_(report.redacted) {
+    const auto& facts = report.facts;
     // /usr holds much more than Python.
     if (facts.python && facts.python->kind != PythonKind::system) {
       for (const auto& folder : facts.python->search_path) {
@@ -40,7 +52,7 @@ class Abbreviations {
       }
     }
     replace_whole(text, host_, "$HOST", [](char c) { return is_letter(c) || is_digit(c); });
-    return text;
+    return is_redacted_ ? without_stand_in_numbers(std::move(text)) : text;
   }
 
  private:
@@ -61,6 +73,7 @@ class Abbreviations {
 
   std::vector<std::pair<std::string, std::string>> folders_;
   std::string host_;
+  bool is_redacted_;
 };
 
 // "gfx90a" if all are alike and need no count, else "3 × gfx90a, gfx908".
@@ -177,7 +190,7 @@ class Flattener {
 }  // namespace
 
 FlatReport flatten(const Report& report, NoiseFilter& noise) {
-  const Abbreviations abbreviations(report.facts);
+  const Abbreviations abbreviations(report);
   Flattener flattener(abbreviations, noise);
   flattener.add_members("", encode(report.facts));
   FlatReport flat{flattener.take()};

@@ -76,6 +76,7 @@ TEST_CASE("lines are counted alike with a byte order mark, CRLF and other bytes"
   const auto scanned =
       scan_kernel("\xEF\xBB\xBF#if 1 /* caf\xE9\r\n*/\r\n#define TYPE \\\r\n cudaKernel_t\r\nTYPE k;\r\n#endif");
   CHECK(scanned.places() == Strings{"k.cu:4 cudaKernel_t"});
+  CHECK(scan_kernel("// old line ends\rcudaKernel_t k;\r").places() == Strings{"k.cu:2 cudaKernel_t"});
 }
 
 TEST_CASE("headers that include each other are read once", "[scan][debian]") {

@@ -47,6 +47,10 @@ const std::string* ProjectFiles::read(const std::string& path) const {
   auto& text = entry->second;
   if (is_new) {
     text = reader_(path);
+    // Python and the compilers also take a lone CR as the end of a line.
+    if (text && !contains(*text, "\n")) {
+      std::replace(text->begin(), text->end(), '\r', '\n');
+    }
   }
   return text ? &*text : nullptr;
 }

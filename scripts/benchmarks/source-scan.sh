@@ -58,8 +58,11 @@ ours=("$rocmcheck" preflight --python "$environment" --arch gfx90a ./project)
 [[ $("${ours[@]}" || true) == *kernels99.cu* ]] || die "the scan did not find the fault in the generated tree"
 
 # The conversion alone, which comes before the compiler can report anything.
-runs=3 compare "preflight a source tree of apex's size" "torch's hipify on it" "${ours[@]}" --- "$environment/bin/python" -c '
+cat >convert.py <<'EOF'
 import os
 from torch.utils.hipify.hipify_python import hipify
 folder = os.path.abspath("copy")
-hipify(folder, output_directory=folder, includes=[folder + "/*"], is_pytorch_extension=True)'
+hipify(folder, output_directory=folder, includes=[folder + "/*"], is_pytorch_extension=True)
+EOF
+runs=3 compare "preflight a source tree of apex's size" "torch's hipify on it" \
+  "${ours[@]}" --- "$environment/bin/python" convert.py

@@ -42,7 +42,10 @@ Result<Session> session_for(const Session& session, const InstallerLine& line) {
     return fail(host);
   }
   adjusted.host = std::move(*host);
-  if (!settings.python && !settings.from) {
+  // An active environment with no pip of its own is still the one that the user means, and the stray pip is reported.
+  const bool means_active = session.command == "preflight" && line.program.starts_with("pip") &&
+                            !line.parsed.last("python") && !adjusted.host.variable("VIRTUAL_ENV").value_or("").empty();
+  if (!settings.python && !settings.from && !means_active) {
     settings.python = environment_of(adjusted.host, line);
   }
   return adjusted;
@@ -56,12 +59,12 @@ Result<Facts> survey_for(const Session& session, const InstallerLine& line) {
   facts->request.build_host = true;
   if (facts->python && session.settings.python && !session.arguments.has("--python")) {
     facts->python->reason = "the command's own";
+  }
+  if (facts->python && !line.program.starts_with("pip")) {
     facts->python->other_pip.reset();
   }
   if (const auto prefix = environment_to_be(session, line)) {
     start_empty(*prefix, *facts);
-  } else if (!session.settings.from) {
-    probe_uv_project(session.host, *facts);
   }
   return facts;
 }

@@ -38,8 +38,17 @@ void show(const Session& session, const Report& report) {
   tell(render_text(without_repeated_commands(report), style, describe_advice(report, style)));
 }
 
-Result<void> save(const Session& session, const Report& report) {
-  return session.settings.output ? write_report(session, report, describe_advice) : Result<void>();
+// What is shown on the terminal is never redacted, since its commands are to be pasted.
+Report report_to_show(Session session, const Facts& facts) {
+  session.settings.redact = false;
+  return make_report(session, facts, judge_preflight, advise_install);
+}
+
+Result<void> save(const Session& session, const Report& shown) {
+  if (!session.settings.output) {
+    return {};
+  }
+  return write_report(session, make_report(session, shown.facts, judge_preflight, advise_install), describe_advice);
 }
 
 Result<void> check_usage(const Session& session) {
@@ -52,12 +61,7 @@ Result<void> check_usage(const Session& session) {
     return fail(fmt::format("the command has standard output, so the {} format needs -o FILE",
                             name_of(settings.format.value_or(Format::text))));
   }
-  // A long build should not end in a report that cannot be written.
-  if (const auto& output = settings.output; output && *output != "-" && !session.caller.exists(*output)) {
-    if (const auto writable = session.caller.access(parent_path(*output), Access::write); !writable) {
-      return fail("-o: " + writable.error().message);
-    }
-  }
+
   return {};
 }
 
@@ -120,7 +124,7 @@ Result<Report> report_on_outcome(const Session& session, const InstallerLine& li
     after->logs.push_back(read ? std::move(*read) : scan_failed_output(session.knowledge, log, ""));
     after->logs.back().command_failed = true;
   }
-  return make_report(session, std::move(*after), judge_preflight);
+  return report_to_show(session, *after);
 }
 
 Result<int> conclude_run(const Session& session, const Result<Report>& report, int status, const std::string& log) {
@@ -184,7 +188,7 @@ Result<int> run_run(const Session& session) {
   if (!facts) {
     return fail(facts);
   }
-  const auto forecast = make_report(session, *facts, judge_preflight, advise_install);
+  const auto forecast = report_to_show(session, *facts);
   const bool stops = gate_status(session.settings, forecast) != exit_passed && !session.arguments.has("--force");
   if (stops || has_problems(forecast)) {
     show(session, forecast);

@@ -9,7 +9,6 @@
 #include "probes/install/target.hpp"
 #include "probes/install/toolchain.hpp"
 #include "probes/install/uv_project.hpp"
-#include "probes/install/variables.hpp"
 #include "probes/source_scan.hpp"
 #include "util/paths.hpp"
 
@@ -40,7 +39,7 @@ InstallCommand command_of(const InstallerLine& line, Installer acting, const std
     append(command.carried_words, carried_words(option));
   }
   for (const auto& [name, value] : line.variables) {
-    if (!may_be_secret(name)) {
+    if (!is_secret_name(name)) {
       command.variables[name] = without_credentials(value);
     }
   }
@@ -144,7 +143,7 @@ Strings note_build_variables(const Host& host, const Knowledge& knowledge, Facts
     }
   }
   for (const auto& name : names) {
-    if (const auto value = host.variable(name); value && !may_be_secret(name)) {
+    if (const auto value = host.variable(name); value && !is_secret_name(name)) {
       facts.environment[name] = without_credentials(*value);
     }
   }

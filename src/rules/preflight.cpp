@@ -75,10 +75,12 @@ void judge_preflight(const Context& context, Judgement& judgement) {
   apply({judge_support, judge_torch_replacement, judge_reuse, judge_build_setup, judge_build_targets});
   judge_lock(context, *preflight, plan, judgement);
   judge_sources(context, plan, judgement);
-  apply({judge_cmake_search, judge_toolchain});
+  apply({judge_toolchain, judge_cmake_search});
   if (preflight->command.installer == Installer::other) {
     judgement.unchecked.push_back({"installer-command", "what the command will install",
                                    "it is not pip install, uv pip, uv sync, uv add or setup.py"});
+  } else if (plan.targets.empty()) {
+    judgement.unchecked.push_back({"installer-command", "any package", "none was named that applies here"});
   }
 }
 

@@ -13,7 +13,7 @@ constexpr std::string_view pip_options = R"(
   config-settings|C= global-option= build-option= install-option= compile no-compile no-clean no-verify
   no-warn-script-location no-warn-conflicts require-hashes no-require-hashes hash= progress-bar= root-user-action=
   report= pre all-releases= only-final= no-binary= only-binary= prefer-binary uploaded-prior-to= refresh-package=
-  index-url|i|pypi-url= extra-index-url= no-index find-links|f= help|h debug isolated python=
+  index-url|i|pypi-url= extra-index-url= no-index find-links|f= help|h version|V debug isolated python=
   require-virtualenv|require-venv verbose|v quiet|q log|log-file|local-log= no-input keyring-provider= proxy=
   no-proxy-env retries= resume-retries= timeout|default-timeout= exists-action= trusted-host= cert= client-cert=
   cache-dir= no-cache-dir disable-pip-version-check no-color no-python-version-warning use-feature= use-deprecated=

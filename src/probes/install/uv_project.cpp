@@ -5,7 +5,6 @@
 #include "formats/toml.hpp"
 #include "model/package_name.hpp"
 #include "probes/install/installer_settings.hpp"
-#include "probes/install/variables.hpp"
 #include "util/paths.hpp"
 
 namespace rocmcheck {
@@ -43,7 +42,7 @@ Result<ProjectFiles> read_project_files(const Host& host, const ProjectFolders& 
 std::map<std::string, Text> variables_in(const Value& table) {
   std::map<std::string, Text> variables;
   for (std::size_t i = 0; i < table.keys.size(); ++i) {
-    if (!may_be_secret(table.keys[i])) {
+    if (!is_secret_name(table.keys[i])) {
       variables[table.keys[i]] = without_credentials(table.items[i].string);
     }
   }

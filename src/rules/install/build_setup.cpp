@@ -150,6 +150,23 @@ void judge_build_options(const TargetCase& one) {
       "Ask for the extensions.");
 }
 
+// Where the sources are here, the scan has the last word.
+void judge_workaround(const TargetCase& one) {
+  const auto& asked = one.asked();
+  const auto* workaround = asked.scan == nullptr ? workaround_here(one.context, asked) : nullptr;
+  const auto is_given = [&](const std::string& setting) {
+    const auto given = asked.variables.find(variable_of(setting));
+    return given != asked.variables.end() && contains(given->second, setting.substr(given->first.size() + 1));
+  };
+  if (workaround != nullptr && !std::ranges::all_of(workaround->variables, is_given)) {
+    one.add_avoided({.id = workaround->cause,
+                     .confidence = Confidence::likely,
+                     .title = asked.title() + " " + workaround->why,
+                     .evidence = {where_asked(asked.target, workaround->source)}},
+                    "Build it with the flags that avoid this.");
+  }
+}
+
 // A build's default is a job for each core, whatever the memory. Light builds get by with that.
 void judge_memory(const TargetCase& one) {
   const auto& machine = one.context.facts.machine;
@@ -186,6 +203,7 @@ void judge_build_setup(const TargetCase& one) {
   if (asked.wants_gpu_code()) {
     judge_gpu_gate(one);
     judge_build_options(one);
+    judge_workaround(one);
     judge_memory(one);
   }
   if (isolated) {

@@ -49,6 +49,8 @@ void judge_given_list(const TargetCase& one, const std::string& list) {
   if (const auto fault = fault_in_arch_list(one.context, list, rule)) {
     add_with_list(one,
                   {.id = "build-arch-invalid",
+                   // clang 19 refuses an empty target, and clang 22 passes over it.
+                   .severity = includes(arch_entries(list, rule), "") ? Severity::warning : Severity::error,
                    .title = fmt::format("{} cannot read this {}", one.asked().subject(), list_name(rule)),
                    .evidence = {{"", {}, given + ": " + *fault}}},
                   false);

@@ -43,6 +43,10 @@ std::optional<Finding> no_hip(const TargetCase& one, const LoadHip& row, const C
     return std::nullopt;
   }
   const bool has_hip = facts.rocm && facts.rocm->component("hip") != nullptr;
+  // For a bare target the advised command sets the path. torch's own build is long enough to be stopped all the same.
+  if (has_hip && one.command().is_bare() && one.asked().uses_torch()) {
+    finding.severity = Severity::note;
+  }
   finding.fix = has_hip ? one.plan.fix("Tell CMake where ROCm is.")
                         : (facts.rocm ? install_components_fix(one.context, {"hip"}) : provide_rocm_fix(one.context));
   return finding;

@@ -50,7 +50,7 @@ void judge_target(const Context& context, const Preflight& preflight, const Fore
 }
 
 const Forecast* forecast_for(const std::vector<Forecast>& forecasts, std::string_view name) {
-  const auto found = std::ranges::find(forecasts, name, [](const Forecast& one) { return one.target.name; });
+  const auto found = std::ranges::find(forecasts, name, &Forecast::subject);
   return found == forecasts.end() ? nullptr : &*found;
 }
 

@@ -58,6 +58,20 @@ void set_rocm_paths(const Context& context, const Forecast& forecast, Assignment
   }
 }
 
+// Its values are compiler flags, which join those that the user gives.
+void set_workaround(const Context& context, const Forecast& forecast, Assignments& variables) {
+  const auto* workaround = workaround_here(context, forecast);
+  for (const auto& setting : workaround != nullptr ? workaround->variables : Strings()) {
+    const auto given = forecast.variables.find(variable_of(setting));
+    if (given == forecast.variables.end()) {
+      assign(variables, setting);
+    } else {
+      const auto flags = setting.substr(given->first.size() + 1);
+      variables.emplace_back(given->first, given->second + (contains(given->second, flags) ? "" : " " + flags));
+    }
+  }
+}
+
 void set_gpu_variables(const Context& context, const Forecast& forecast, Assignments& variables) {
   const auto& build = forecast.build;
   const auto force =
@@ -76,6 +90,7 @@ void set_gpu_variables(const Context& context, const Forecast& forecast, Assignm
     }
   }
   set_rocm_paths(context, forecast, variables);
+  set_workaround(context, forecast, variables);
 }
 
 // A package may have another back end for the GPUs that its own kernels leave out.
@@ -130,6 +145,16 @@ Recipe recipe_for(const Context& context, const InstallCommand& command, const S
   }
   add_dependencies(context, recipe);
   return recipe;
+}
+
+const Workaround* workaround_here(const Context& context, const Forecast& forecast) {
+  const auto& facts = context.facts;
+  if (forecast.profile == nullptr || !facts.torch) {
+    return nullptr;
+  }
+  const auto hip = facts.rocm && facts.rocm->hip_version ? facts.rocm->hip_version : facts.torch->hip_version;
+  return hip ? workaround_for(context.knowledge, *forecast.profile, forecast.release, *hip, facts.torch->version)
+             : nullptr;
 }
 
 Strings missing_requirements(const Facts& facts, const Strings& requirements) {

@@ -22,8 +22,8 @@ bool command_replaces(const Preflight& preflight, const InstallPlan& plan, const
       any_target(plan, [](const Forecast& one) { return one.builds() && one.build.needs_torch; });
   const auto is_replaced = [&](const Forecast& one) {
     const auto& name = one.target.name;
-    return !one.kept &&
-           (name == "torch" || name == finding.subject || (is_triton(name) && finding.id == "triton-mismatch"));
+    return !one.kept && (name == "torch" || one.subject() == finding.subject ||
+                         (is_triton(name) && finding.id == "triton-mismatch"));
   };
   const bool comes_too_late = builds_with_torch && !preflight.command.syncs_project() && !preflight.command.is_bare() &&
                               (finding.id == "torch-missing" || finding.id == "torch-not-rocm");
@@ -33,7 +33,7 @@ bool command_replaces(const Preflight& preflight, const InstallPlan& plan, const
 // The worst that a finding about torch can be for these targets.
 Severity weight_of_torch(const Context& context, const InstallPlan& plan, const Finding& finding) {
   const bool is_of_torch_itself = finding.subject == "torch" || !comes_with_torch(context.knowledge, finding.subject);
-  if (any_target(plan, [&](const Forecast& one) { return one.target.name == finding.subject; })) {
+  if (any_target(plan, [&](const Forecast& one) { return one.subject() == finding.subject; })) {
     return Severity::error;
   }
   const auto needs_torch = [&](const Forecast& one) {
@@ -61,7 +61,7 @@ std::vector<Finding> findings_in_scope(const Context& context, const InstallPlan
   }
   std::vector<Finding> kept;
   for (auto& finding : findings) {
-    const bool is_target = any_target(plan, [&](const Forecast& one) { return one.target.name == finding.subject; });
+    const bool is_target = any_target(plan, [&](const Forecast& one) { return one.subject() == finding.subject; });
     const bool is_demanded = includes(facts.request.require_hip, finding.subject) && !is_target;
     if (is_about_torch(context, finding)) {
       if (command_replaces(preflight, plan, finding)) {
@@ -77,6 +77,8 @@ std::vector<Finding> findings_in_scope(const Context& context, const InstallPlan
       if (!is_demanded) {
         continue;
       }
+    } else if (finding.id == "python-pip-mismatch") {
+      finding.severity = Severity::warning;  // It is in the facts only where the command is that pip.
     } else if (finding.id.starts_with("rocm-")) {
       finding.severity = std::max(finding.severity, for_builds);
     } else if (!is_demanded && !facts.request.require_gpu) {

@@ -131,8 +131,11 @@ void judge_ranges(const TargetCase& one, const Recipe& recipe) {
   if (!recipe.forecast.cpu_on_purpose) {
     check("rocm-too-old", "ROCm", support.rocm_versions, rocm);
   }
-  check("package-version-mismatch", "torch", support.torch_versions,
-        torch ? std::optional(torch->version) : std::nullopt);
+  // Without a pin, torch's own index offers the release that goes with it.
+  if (recipe.builds() || recipe.source.target.version) {
+    check("package-version-mismatch", "torch", support.torch_versions,
+          torch ? std::optional(torch->version) : std::nullopt);
+  }
   check("wheel-python-mismatch", "Python", support.python_versions,
         facts.python ? facts.python->version : std::nullopt);
 }

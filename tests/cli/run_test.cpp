@@ -1,0 +1,91 @@
+#include <catch2/catch.hpp>
+
+#include "formats/json.hpp"
+#include "support/build_host.hpp"
+#include "support/inputs.hpp"
+
+namespace rocmcheck::test {
+namespace {
+
+// No Python is on this PATH, so nothing is there to judge.
+RunOptions bare_machine(const Sandbox& box) {
+  return {.variables = {{"HOME", box.path()}, {"PATH", box.path("no programs")}}, .folder = box.path()};
+}
+
+TEST_CASE("run passes words, streams and status through, and keeps a private log") {
+  const Sandbox box;
+  auto options = bare_machine(box);
+  options.input = "typed\n";
+  const auto* script = R"(read -r line; echo "$line|$1|$A"; echo warned >&2; exit 7)";
+  const auto outcome = rocmcheck({"run", "--", "A=$HOME b", "/bin/sh", "-c", script, "sh", "$(touch x); *"}, options);
+  CHECK(outcome.status == 7);
+  CHECK(outcome.output == "typed|$(touch x); *|$HOME b\n");
+  CHECK(outcome.errors.starts_with("warned\n"));
+  const auto log = must_run({"sh", "-c", "cd .local/state/rocmcheck; stat -c %a *; sort *"}, {.folder = box.path()});
+  CHECK(log.output == "600\ntyped|$(touch x); *|$HOME b\nwarned\n");
+}
+
+TEST_CASE("run passes signals on, and does not wait for what the command leaves behind") {
+  const Sandbox box;
+  const auto run_script = [&](const std::string& script) {
+    return rocmcheck({"run", "--", "/bin/sh", "-c", script}, bare_machine(box));
+  };
+  CHECK(run_script("kill -KILL $$").status == 128 + 9);
+  const auto trapped =
+      run_script("trap 'echo caught; exit 5' TERM; kill -TERM $PPID; while :; do /bin/sleep 0.05; done");
+  CHECK(trapped.status == 5);
+  CHECK(trapped.output == "caught\n");
+  CHECK(run_script("/bin/sleep 3000 & echo done").output == "done\n");
+}
+
+TEST_CASE("under run a terminal stays a terminal, and a closed pipe ends the command") {
+  const Sandbox box;
+  const auto program = shell_command({built_path("rocmcheck"), "run", "--log", box.path("log"), "--"});
+  must_run({"script", "-qec", program + " sh -c 'test -t 1 && test -t 2 && echo terminal'", "/dev/null"},
+           {.folder = box.path()});
+  CHECK(read_file(box.path("log")) == "terminal\n");
+  CHECK(must_run({"sh", "-c", program + " yes | head -n 1"}, {.folder = box.path()}).output == "y\n");
+}
+
+TEST_CASE("run refuses what it cannot do before it starts anything") {
+  const Sandbox box;
+  expect_refusal({"run"}, "after '--'", bare_machine(box));
+  expect_refusal({"run", "--", "no-such-program"}, "not on PATH", bare_machine(box));
+  expect_refusal({"run", "--json", "--", "/bin/true"}, "needs -o", bare_machine(box));
+}
+
+TEST_CASE("run stops on an error, passes a CPU build made on purpose, and explains a failure", "[debian]") {
+  const BuildHost host;
+  host.scatter_repository();
+  const std::string install = "python -m pip install --no-build-isolation ./pytorch_scatter";
+  const auto stopped = host.pasted_into({"run"}, install);
+  CHECK(stopped.status == 1);
+  CHECK(stopped.output.empty());
+  CHECK(contains(stopped.errors, "extension-cpu-only"));
+
+  const auto failed = host.pasted_into({"run", "--force", "--json", "-o", "report.json"},
+                                       "FORCE_CUDA=1 PYTORCH_ROCM_ARCH=gfx9999 " + install);
+  CHECK(failed.status == 1);
+  CHECK(parse_json(read_file(host.work.path("report.json"))).value()["findings"].items.at(0)["id"].string ==
+        "build-arch-invalid");
+
+  const auto unasked = host.pasted_into({"run", "--force"}, install);
+  CHECK(unasked.status == 1);
+  CHECK(contains(unasked.errors, "torch-scatter 2.1.2 has no GPU code"));
+  CHECK(host.pasted_into({"run"}, "FORCE_ONLY_CPU=1 " + install).status == 0);
+}
+
+TEST_CASE("run notices a replaced torch, and does not block the install that cures it", "[debian]") {
+  const BuildHost host;
+  const auto version_file = host.venv.site("torch/version.py");
+  const auto replaced = host.pasted_into({"run"}, shell_command({"sed", "-i", "$d", version_file}));
+  CHECK(replaced.status == 1);
+  CHECK(contains(replaced.errors, "replaced the ROCm torch"));
+
+  const auto cure = rocmcheck_json({"--arch", "gfx90a"}, host.options).fix("torch-not-rocm");
+  CHECK(host.pasted_into({"preflight"}, cure).status == 0);
+  CHECK(host.preflight_command({"pip", "install", "ninja"}).problems().empty());
+}
+
+}  // namespace
+}  // namespace rocmcheck::test

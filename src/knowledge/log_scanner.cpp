@@ -8,16 +8,8 @@
 namespace rocmcheck {
 namespace {
 
-// Word wrapping leaves no mark, so neighbouring lines are also tried joined. That doubles the work, and only pasted
-// logs are wrapped, so it stops here.
-constexpr std::uint64_t most_rejoined_lines = 5000;
-
-bool may_be_wrapped(std::string_view line) {
-  constexpr std::size_t narrowest = 24;
-  constexpr std::size_t widest = 260;
-  const auto text = trim(line);
-  return !text.empty() && text.size() <= widest && (line.size() >= narrowest || text.ends_with(':'));
-}
+// Trying lines joined multiplies the work, and only pasted logs are wrapped, so it stops here.
+constexpr std::uint64_t most_rejoined_lines = 2000;
 
 }  // namespace
 
@@ -76,14 +68,12 @@ class LogScanner::Reader {
     }
     if (includes(*candidates, cmake_heading_) && CMakeMessage::is_heading(message.text)) {
       cmake_message_.emplace(message, number);
-      paragraph_.clear();
       return;
     }
-    const bool continues = rejoins && continues_paragraph(message.text, number);
-    const auto opening = continues && paragraph_is_unfinished_ ? std::string_view(paragraph_) : "";
-    matcher_.match({.text = message.text, .line = number, .opening = opening}, *candidates);
-    if (rejoins) {
-      rejoin(line, message.text, number, continues);
+    matcher_.match({.text = message.text, .line = number, .opening = rejoiner_.opening_of(message, number)},
+                   *candidates);
+    for (const auto& rows : rejoins ? rejoiner_.add(line, message, number) : std::vector<JoinedRows>()) {
+      matcher_.match({.text = rows.text, .line = rows.line, .rows = &rows}, index_.candidates(rows.text));
     }
   }
 
@@ -97,36 +87,9 @@ class LogScanner::Reader {
     return translated_;
   }
 
-  void match_joined(std::string_view text, std::uint64_t number, std::size_t seam) {
-    matcher_.match({.text = text, .line = number, .seam = seam}, index_.candidates(text));
-  }
-
   void end_cmake_message() {
     if (const auto message = std::exchange(cmake_message_, std::nullopt)) {
-      match_joined(message->text(), message->line(), 0);
-    }
-  }
-
-  bool continues_paragraph(std::string_view message, std::uint64_t number) const {
-    constexpr std::uint64_t most_rows = 4;
-    const bool follows = !paragraph_.empty() && number == paragraph_line_ + paragraph_rows_;
-    return follows && paragraph_rows_ < most_rows && !message.empty() && !starts_afresh(message);
-  }
-
-  void rejoin(std::string_view line, std::string_view message, std::uint64_t number, bool continues) {
-    paragraph_is_unfinished_ = message.ends_with("warning:") || message.ends_with("note:");
-    if (continues) {
-      const auto seam = paragraph_.size();
-      paragraph_.append(" ").append(message);
-      ++paragraph_rows_;
-      match_joined(paragraph_, paragraph_line_, seam);
-    } else {
-      paragraph_ = message;
-      paragraph_line_ = number;
-      paragraph_rows_ = 1;
-    }
-    if (!may_be_wrapped(line)) {
-      paragraph_.clear();
+      matcher_.match({.text = message->text(), .line = message->line()}, index_.candidates(message->text()));
     }
   }
 
@@ -143,10 +106,7 @@ class LogScanner::Reader {
   std::map<std::size_t, std::pair<std::string_view, std::string_view>> phrases_;
   std::string translated_;
   std::optional<CMakeMessage> cmake_message_;
-  std::string paragraph_;
-  std::uint64_t paragraph_line_ = 0;
-  std::uint64_t paragraph_rows_ = 0;
-  bool paragraph_is_unfinished_ = false;
+  Rejoiner rejoiner_;
 };
 
 LogScanner::LogScanner(const Knowledge& knowledge, std::string name)
@@ -162,6 +122,12 @@ bool LogScanner::feed(std::string_view bytes) {
 
 Result<Log> LogScanner::finish() {
   return reader_->finish();
+}
+
+std::vector<Signal> signals_of(const Signature& signature, std::string_view text) {
+  LogScanner scanner({&signature, 1}, {}, "example");
+  scanner.feed(text);
+  return scanner.finish().value_or(Log()).signals;
 }
 
 Log scan_failed_output(const Knowledge& knowledge, const std::string& name, std::string_view output) {

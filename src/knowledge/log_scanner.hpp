@@ -26,6 +26,9 @@ class LogScanner {
   std::shared_ptr<Reader> reader_;
 };
 
+// What one signature makes of a text, for testing it.
+std::vector<Signal> signals_of(const Signature& signature, std::string_view text);
+
 // For the output of a command that is known to have failed. Output that cannot be read gives a log with no signals.
 Log scan_failed_output(const Knowledge& knowledge, const std::string& name, std::string_view output);
 

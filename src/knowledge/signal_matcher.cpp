@@ -83,7 +83,8 @@ std::vector<SignalMatcher::Found> SignalMatcher::find_all(const Subject& subject
     const bool repeats = watches_[watch].signature->role == SignalRole::clue && !match->captures.empty();
     for (std::size_t i = 0; match && i < most_matches_in_line; ++i) {
       const auto end = match->end;
-      if (subject.seam == 0 || (match->begin < subject.seam && end > subject.seam)) {
+      const auto* rows = subject.rows;
+      if (rows == nullptr || (match->begin < rows->first_row_end && end > rows->last_row_begin)) {
         found.push_back({watch, std::move(*match)});
       }
       match = repeats ? pattern.find(subject.text, end) : std::nullopt;

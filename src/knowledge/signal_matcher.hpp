@@ -7,6 +7,7 @@
 #include "formats/log/message.hpp"
 #include "formats/log/pattern.hpp"
 #include "formats/log/pattern_index.hpp"
+#include "formats/log/rejoiner.hpp"
 #include "knowledge/signatures.hpp"
 
 namespace rocmcheck {
@@ -22,8 +23,8 @@ class SignalMatcher {
   struct Subject {
     std::string_view text;
     std::uint64_t line = 0;
-    std::string_view opening;  // The start of the message, if this is the rest of a wrapped one.
-    std::size_t seam = 0;      // Where two lines were joined, if they were. Only a match across it is new.
+    std::string_view opening;          // The start of the message, if this is the rest of a wrapped one.
+    const JoinedRows* rows = nullptr;  // If lines were joined, only a match from the first to the last is new.
   };
 
   // `candidates` are from the index. Those that are not the matcher's own are passed over.

@@ -34,14 +34,12 @@ bool emits(const Signature& signature, std::string_view example) {
   if (signature.narrows) {
     return any_item_matches(signature.patterns, example) && !any_item_matches(signature.except, example);
   }
-  std::vector<Signature> alone{signature};
+  // These steer the reader and leave no signal.
+  auto recorded = signature;
   if (includes(std::vector{SignalRole::start, SignalRole::prompt, SignalRole::noise}, signature.role)) {
-    alone.front().role = SignalRole::clue;
+    recorded.role = SignalRole::clue;
   }
-  LogScanner scanner(alone, {}, "example");
-  scanner.feed(example);
-  const auto log = scanner.finish();
-  return log && !log->signals.empty();
+  return !signals_of(recorded, example).empty();
 }
 
 Result<void> check_parent(const Knowledge& knowledge, std::string_view narrows) {

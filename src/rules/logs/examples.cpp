@@ -41,9 +41,9 @@ std::string example_line(const Knowledge& knowledge, const Signature& signature)
     return first_example(signature);
   }
   for (const auto line : signature_items(parent->match)) {
-    for (const auto& signal : scan_failed_output(knowledge, "example", line).signals) {
+    for (const auto& signal : signals_of(*parent, line)) {
       const auto capture = signal.values.find(std::string(parts->second));
-      if (signal.name == parent->id && capture != signal.values.end()) {
+      if (capture != signal.values.end()) {
         return replace_all(line, capture->second, first_example(signature));
       }
     }
@@ -56,7 +56,8 @@ std::string example_log(const Knowledge& knowledge, const Diagnosis& diagnosis) 
   if (!diagnosis.any.empty()) {
     names.push_back(diagnosis.any.front());
   }
-  const auto given = scan_failed_output(knowledge, "example", diagnosis.example).signals;
+  const auto given =
+      diagnosis.example.empty() ? Log().signals : scan_failed_output(knowledge, "example", diagnosis.example).signals;
   std::string text = diagnosis.example;
   for (const auto& name : names) {
     const auto* signature = knowledge.find<Signature>(name);

@@ -6,7 +6,8 @@
 namespace rocmcheck {
 namespace {
 
-constexpr std::size_t most_spellings = 32;
+constexpr std::size_t most_spellings = 80;
+constexpr std::size_t largest_class = 26;
 constexpr int deepest_group = 32;
 
 // What is known of a piece of a pattern: every text that it can match, or else words that its matches hold.
@@ -126,6 +127,8 @@ class Parser {
   Piece quantified(Piece piece) {
     if (take('+')) {
       piece = {.required = best_first(std::move(piece))};
+    } else if (piece.exact && take('?')) {
+      piece.exact->emplace_back();
     } else if (take('?') || take('*')) {
       piece = {};
     } else if (rest_.size() > 1 && rest_[0] == '{' && is_digit(rest_[1])) {
@@ -178,17 +181,38 @@ class Parser {
     return piece;
   }
 
+  // A short class is spelt out, so that `error[: ]` is rarer than `error`.
   Piece character_class() {
-    take('^');
-    take(']');
+    bool is_plain = !take('^');
+    std::string members = take(']') ? "]" : "";
     while (!rest_.empty() && !take(']')) {
-      if (rest_.starts_with("[:")) {
-        skip_past(']');
-      } else {
-        take_bytes(rest_.front() == '\\' ? 2 : 1);
-      }
+      is_plain = take_members(members) && is_plain;
     }
-    return {};
+    Strings spellings;
+    for (const char member : to_lower(members)) {
+      add_once(spellings, std::string(1, member));
+    }
+    return is_plain && !spellings.empty() && spellings.size() <= largest_class ? Piece{.exact = spellings} : Piece();
+  }
+
+  // False for members that it does not spell out.
+  bool take_members(std::string& members) {
+    if (rest_.starts_with("[:")) {
+      skip_past(']');
+      return false;
+    }
+    if (rest_.starts_with("a-z")) {
+      take_bytes(3);
+      members += "abcdefghijklmnopqrstuvwxyz";
+      return !rest_.starts_with('-');
+    }
+    const bool is_escaped = take('\\');
+    const auto member = take_bytes(1);
+    // A cleaned line has no other white space.
+    const bool is_space = is_escaped && member == "s";
+    members += is_space ? " \t" : member;
+    const bool starts_range = rest_.starts_with('-') && !rest_.starts_with("-]");
+    return !member.empty() && !starts_range && (!is_escaped || is_space || !is_word_character(member.front()));
   }
 
   Piece escape() {

@@ -5,6 +5,7 @@
 #include "formats/log/keywords.hpp"
 #include "formats/log/pattern.hpp"
 #include "formats/log/pattern_index.hpp"
+#include "knowledge/signatures.hpp"
 
 namespace rocmcheck::test {
 namespace {
@@ -19,7 +20,7 @@ std::string random_text(std::mt19937& random, const Strings& pieces, std::size_t
 
 TEST_CASE("required keywords are the literal runs of each alternative") {
   using Branches = std::vector<KeywordChoices>;
-  CHECK(required_keywords("No HIP GPUs?") == Branches{{{"no hip gpu"}}});
+  CHECK(required_keywords("No HIP GPUs?") == Branches{{{"no hip gpus", "no hip gpu"}}});
   CHECK(required_keywords("lib(?:c10|torch)_hip|cannot .* open") ==
         Branches{{{"libc10_hip", "libtorch_hip"}}, {{"cannot "}, {" open"}}});
   CHECK(required_keywords(R"((?i)^(?P<name>\w+)\.so\b)") == Branches{{{".so"}}});
@@ -59,6 +60,16 @@ TEST_CASE("the prefilter never hides a match") {
     }
   }
   CHECK(matches > 1000);
+}
+
+TEST_CASE("no built-in pattern has to be tried on every line") {
+  const Knowledge knowledge;
+  for (const auto& signature : knowledge.all<Signature>()) {
+    for (const auto pattern : signature_items(signature.narrows ? std::string_view() : signature.patterns)) {
+      CAPTURE(pattern);
+      CHECK(std::ranges::none_of(required_keywords(pattern), &KeywordChoices::empty));
+    }
+  }
 }
 
 TEST_CASE("a keyword that keeps missing gives way to a rarer one") {

@@ -8,12 +8,12 @@ namespace {
 constexpr std::size_t most_rows = 3;
 constexpr std::size_t narrowest_text = 28;
 constexpr std::size_t narrowest_terminal = 60;
-constexpr std::size_t widest = 260;
+constexpr std::size_t widest_row = 260;
 
 }  // namespace
 
 bool Rejoiner::continues(std::string_view text, std::uint64_t number) const {
-  if (rows_.empty() || rows_.back().number + 1 != number || text.empty() || text.size() > widest) {
+  if (rows_.empty() || rows_.back().number + 1 != number || text.empty() || text.size() > widest_row) {
     return false;
   }
   const auto& last = rows_.back();
@@ -47,7 +47,7 @@ std::vector<JoinedRows> Rejoiner::add(std::string_view line, const LogMessage& m
   } else if (rows_.size() == most_rows) {
     rows_.erase(rows_.begin());
   }
-  if (message.text.empty() || message.text.size() > widest) {
+  if (message.text.empty() || message.text.size() > widest_row) {
     return {};
   }
   rows_.push_back({std::string(line), std::string(message.text), number});

@@ -111,6 +111,9 @@ bool SignalMatcher::is_noise(const Subject& subject, const std::vector<Found>& f
 
 void SignalMatcher::match(const Subject& subject, const std::vector<std::size_t>& candidates) {
   const auto found = find_all(subject, candidates);
+  if (found.empty() && !noise_end_) {
+    return;
+  }
   const auto role_of = [&](const Found& one) { return watches_[one.watch].signature->role; };
   const bool noisy = is_noise(subject, found);
   const bool is_summary = std::ranges::count(found, SignalRole::summary, role_of) > 0;

@@ -53,15 +53,32 @@ std::size_t bare_code_length(std::string_view text, bool follows_code) {
   return end > 1 || follows_code || after.empty() || after.front() == '[' ? end + 1 : 0;
 }
 
-bool needs_cleaning(std::string_view line) {
+constexpr std::size_t vector_size = 16;
+
+// The fixed count lets the compiler test the bytes at once.
+bool is_plain_block(const char* bytes) {
   unsigned char unusual = 0;
-  unsigned char has_bracket = 0;
-  for (const char c : line) {
-    unusual |= static_cast<unsigned char>(!is_plain(c));
-    has_bracket |= static_cast<unsigned char>(c == '[');
+  for (std::size_t i = 0; i < vector_size; ++i) {
+    unusual |= static_cast<unsigned char>(!is_plain(bytes[i]));
   }
-  if (unusual != 0 || has_bracket == 0) {
-    return unusual != 0;
+  return unusual == 0;
+}
+
+bool is_plain_text(std::string_view text) {
+  if (text.size() < vector_size) {
+    return std::ranges::all_of(text, is_plain);
+  }
+  for (std::size_t offset = 0; offset + vector_size < text.size(); offset += vector_size) {
+    if (!is_plain_block(&text[offset])) {
+      return false;
+    }
+  }
+  return is_plain_block(&text[text.size() - vector_size]);
+}
+
+bool needs_cleaning(std::string_view line) {
+  if (!is_plain_text(line)) {
+    return true;
   }
   for (auto at = line.find('['); at != std::string_view::npos; at = line.find('[', at + 1)) {
     if (bare_code_length(line.substr(at), false) > 0) {

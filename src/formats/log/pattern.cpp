@@ -28,10 +28,12 @@ bool Pattern::matches(std::string_view text) const {
 
 std::optional<PatternMatch> Pattern::find(std::string_view text, std::size_t from) const {
   const auto& regex = compiled();
-  if (!regex.ok() || !matches(text)) {
+  if (!regex.ok()) {
     return std::nullopt;
   }
-  std::vector<re2::StringPiece> groups(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
+  // Most calls find nothing, and should not allocate.
+  thread_local std::vector<re2::StringPiece> groups;
+  groups.resize(static_cast<std::size_t>(regex.NumberOfCapturingGroups()) + 1);
   if (!regex.Match({text.data(), text.size()}, from, text.size(), re2::RE2::UNANCHORED, groups.data(),
                    static_cast<int>(groups.size()))) {
     return std::nullopt;

@@ -5,6 +5,7 @@
 #include "knowledge/packages.hpp"
 #include "model/package_name.hpp"
 #include "probes/binary.hpp"
+#include "probes/loader/torch_imports.hpp"
 #include "probes/python/distributions.hpp"
 #include "probes/python/package_files.hpp"
 
@@ -70,7 +71,9 @@ class ExtensionProbe {
     for (const auto& failure : libraries.failures) {
       facts_.gaps.push_back({"gpu-code", "a file of " + package.name, failure});
     }
-    if (!is_expected && std::ranges::none_of(libraries.read, [&](const Binary& one) { return is_relevant(one); })) {
+    const bool links_gpu_stack =
+        std::ranges::any_of(libraries.read, [&](const Binary& one) { return is_relevant(one); });
+    if (!is_expected && !links_gpu_stack && !imports_torch_symbols(host_, knowledge_, libraries.read)) {
       return;
     }
     read_package_details(host_, package);

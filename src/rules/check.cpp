@@ -5,6 +5,7 @@
 #include "rules/loading.hpp"
 #include "rules/machine.hpp"
 #include "rules/package_versions.hpp"
+#include "rules/preflight.hpp"
 #include "rules/python.hpp"
 #include "rules/torch.hpp"
 #include "rules/triton.hpp"
@@ -20,6 +21,7 @@ void judge_environment(const Context& context, Judgement& judgement) {
   judge_package_versions(context, judgement);
   judge_extensions(context, judgement);
   judge_loading(context, judgement);
+  judge_project_lock(context, judgement);
 }
 
 }  // namespace rocmcheck

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "rules/install/project_plan.hpp"
 #include "rules/installer.hpp"
 
 namespace rocmcheck {
@@ -103,6 +104,9 @@ Fix amd_torch_fix(const Context& context) {
 }
 
 Fix rocm_torch_fix(const Context& context) {
+  if (context.facts.project) {
+    return project_torch_fix(context);
+  }
   if (const auto& python = context.facts.python; python && python->externally_managed) {
     return in_new_venv(context, *python);
   }

@@ -91,6 +91,13 @@ std::string section(std::string_view label, const Strings& lines, const TextStyl
 
 }  // namespace
 
+std::string render_brief_machine_summary(const Facts& facts, const TextStyle& style) {
+  auto rocm = rocm_lines(facts, style);
+  rocm.resize(1);
+  return section("ROCm", rocm, style) + section("GPU", gpu_summary_lines(facts), style) +
+         section("Target", {describe_targets(facts)}, style);
+}
+
 std::string render_machine_summary(const Facts& facts, const TextStyle& style) {
   return section("System", {describe_system(facts.machine)}, style) + section("ROCm", rocm_lines(facts, style), style) +
          section("GPU", gpu_summary_lines(facts), style) + section("Target", {describe_targets(facts)}, style);

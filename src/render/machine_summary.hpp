@@ -7,5 +7,7 @@ namespace rocmcheck {
 
 // The ROCm and GPU lines at the top of the text output. A section that was not probed has none.
 std::string render_machine_summary(const Facts& facts, const TextStyle& style);
+// Only the chosen ROCm, the GPUs and the targets.
+std::string render_brief_machine_summary(const Facts& facts, const TextStyle& style);
 
 }  // namespace rocmcheck

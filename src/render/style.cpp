@@ -9,6 +9,10 @@
 namespace rocmcheck {
 namespace {
 
+bool may_take_value(std::string_view word) {
+  return word.starts_with('-') && !contains(word, " ") && (!word.starts_with("--no-") || word == "--no-binary");
+}
+
 struct Wrapping {
   std::size_t width;
   std::string line_break;
@@ -60,7 +64,7 @@ std::string TextStyle::command(std::string_view lead, std::string_view line) con
   Strings words;
   for (const auto& quoted : quoted_words(printable(line))) {
     const auto word = short_path(quoted);  // Only an unquoted word can match, and there the shell expands the ~.
-    const bool follows_option = !words.empty() && words.back().starts_with('-') && !contains(words.back(), " ");
+    const bool follows_option = !words.empty() && may_take_value(words.back());
     if (follows_option && !word.starts_with('-') &&
         wrapping.indent + words.back().size() + word.size() < wrapping.width) {
       words.back() += " " + word;

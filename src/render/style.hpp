@@ -10,6 +10,7 @@ enum class Colour : std::uint8_t { bold, red, yellow, cyan, green };
 // How text is laid out for a terminal.
 struct TextStyle {
   bool coloured = false;
+  bool full = false;  // Beside a problem, notes and the summary are shortened unless this is set.
   std::size_t width = 100;
   std::string home;  // Shown as ~.
 

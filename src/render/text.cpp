@@ -3,6 +3,7 @@
 #include <array>
 
 #include "render/machine_summary.hpp"
+#include "render/problems.hpp"
 #include "render/python_summary.hpp"
 #include "util/encoding.hpp"
 
@@ -15,18 +16,11 @@ std::string label_of(const Finding& finding) {
   return fmt::format("{}[{}]", name_of(finding.severity), printable(finding.id));
 }
 
-std::string title_of(const Finding& finding) {
-  if (finding.confidence == Confidence::certain) {
-    return finding.title;
-  }
-  return fmt::format("{} ({})", finding.title, name_of(finding.confidence));
-}
-
 std::string render_title(const Finding& finding, const TextStyle& style) {
   static constexpr std::array colours{Colour::red, Colour::yellow, Colour::cyan};
   const auto label = label_of(finding);
   // Wrapped with a short indent first, since colour codes take no room.
-  const auto lines = style.paragraph("    ", label + ": " + title_of(finding)).substr(4);
+  const auto lines = style.paragraph("    ", label + ": " + qualified_title(finding)).substr(4);
   return style.paint(colours.at(static_cast<std::size_t>(finding.severity)), label) + lines.substr(label.size());
 }
 
@@ -54,14 +48,10 @@ std::string render_root(const Finding& finding, const TextStyle& style) {
   return text + render_fix(finding.fix, style);
 }
 
-std::string render_findings(const std::vector<Finding>& findings, const TextStyle& style) {
-  std::string text;
-  for (const auto& finding : findings) {
-    if (finding.caused_by) {
-      text += style.paragraph("  so:     ", fmt::format("{} [{}]", title_of(finding), finding.id));
-    } else {
-      text += (text.empty() ? "" : "\n") + render_root(finding, style);
-    }
+std::string render_with_consequences(const Problem& problem, const TextStyle& style) {
+  auto text = render_root(*problem.root, style);
+  for (const auto* consequence : problem.consequences) {
+    text += style.paragraph("  so:     ", fmt::format("{} [{}]", qualified_title(*consequence), consequence->id));
   }
   return text;
 }
@@ -117,17 +107,10 @@ std::string render_fix(const Fix& fix, const TextStyle& style) {
 }
 
 std::string count_findings(const std::vector<Finding>& findings) {
-  // A root cause weighs as much as its worst consequence, as it does in the exit status.
-  std::vector<Severity> groups;
-  for (const auto& finding : findings) {
-    if (!finding.caused_by || groups.empty()) {
-      groups.push_back(finding.severity);
-    }
-    groups.back() = std::min(groups.back(), finding.severity);
-  }
+  const auto problems = problems_of(findings);
   Strings counts;
   for (const auto severity : {Severity::error, Severity::warning, Severity::note}) {
-    if (const auto count = std::ranges::count(groups, severity); count > 0) {
+    if (const auto count = std::ranges::count(problems, severity, &Problem::severity); count > 0) {
       counts.push_back(counted(static_cast<std::size_t>(count), name_of(severity)));
     }
   }
@@ -135,12 +118,22 @@ std::string count_findings(const std::vector<Finding>& findings) {
 }
 
 std::string render_text(const Report& report, const TextStyle& style, const TextParts& parts) {
-  Strings blocks{render_machine_summary(report.facts, style) + render_python_summary(report.facts, style),
-                 parts.before_findings,
-                 render_findings(report.findings, style),
-                 render_unchecked(report.unchecked, style),
-                 parts.after_findings,
-                 render_closing(report, style)};
+  const auto problems = problems_of(report.findings);
+  // The answer should fit on a screen.
+  const bool is_brief = !style.full && !problems.empty() && problems.front().severity != Severity::note;
+  const auto machine =
+      is_brief ? render_brief_machine_summary(report.facts, style) : render_machine_summary(report.facts, style);
+  Strings blocks{machine + render_python_summary(report.facts, style), parts.before_findings};
+  std::string one_liners;
+  for (const auto& problem : problems) {
+    if (is_brief && problem.severity == Severity::note) {
+      one_liners += render_title(*problem.root, style);
+    } else {
+      blocks.push_back(render_with_consequences(problem, style));
+    }
+  }
+  append(blocks, Strings{one_liners + render_unchecked(report.unchecked, style), parts.after_findings,
+                         render_closing(report, style)});
   std::erase(blocks, "");
   return join(blocks, "\n");
 }

@@ -96,6 +96,13 @@ TEST_CASE("an extension with no profile is judged by its own evidence", "[extens
     venv.add_package("my-ops", "1.0", {{"my_ops/_C.so", cuda_library()}});
     CHECK(venv.check("gfx90a").problems() == Strings{"extension-cuda-build"});
   }
+  SECTION("it calls torch, but the linker dropped its link to it") {
+    const auto* source = "#include <string>\nnamespace c10 { void gone(std::string); }\nvoid op() { c10::gone(\"\"); }";
+    const auto library =
+        compiled({{"g++", "-shared", "-fPIC", "{source}", "-o", "{output}"}, "ops.cpp", source, "_C.so"});
+    venv.add_package("my-ops", "1.0", {{"my_ops/_C.so", library}});
+    CHECK(venv.check("gfx90a").problems() == Strings{"extension-torch-abi"});
+  }
   SECTION("it says that it was built without GPU support") {
     venv.add_package("my-ops", "1.0",
                      {{"my_ops/_C.so", torch_library("const char* why = \"Not compiled with GPU support\";")}});

@@ -48,7 +48,7 @@ add_executable(rocmcheck src/main.cpp)
 target_link_libraries(rocmcheck PRIVATE rocmcheck-core)
 
 add_subdirectory(src/device)
-install(TARGETS rocmcheck DESTINATION bin)
+include(cmake/Install.cmake)
 
 if(ROCMCHECK_TESTS)
   enable_testing()

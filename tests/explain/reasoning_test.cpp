@@ -55,6 +55,9 @@ TEST_CASE("an absence is evidence: pip prepared metadata and built nothing") {
   const auto skipped = explained(start + symptom);
   CHECK(skipped.problems() == Strings{"pip-skipped-rebuild"});
   CHECK(contains(skipped.fix("pip-skipped-rebuild"), "--force-reinstall"));
+  const auto named = explained(start + "writing /tmp/pip-modern-metadata-q1/demo.egg-info/PKG-INFO\n" + symptom);
+  CHECK(contains(named.fix("pip-skipped-rebuild"), "--force-reinstall"));
+  CHECK(contains(named.fix("pip-skipped-rebuild"), "git+https://example.org/demo.git"));
   CHECK(explained(start + "Building wheel for demo (setup.py) ... done\nSuccessfully installed demo-1.0\n" + symptom)
             .problems() == Strings{"extension-cpu-only"});
 }

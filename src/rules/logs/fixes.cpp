@@ -36,7 +36,7 @@ std::optional<std::string> source_in_command(const Signals& signals) {
 }
 
 Fix rebuild_remedy(const Scene& scene) {
-  const auto& facts = scene.context.facts;
+  auto facts = scene.context.facts;
   const auto name = scene.package();
   const auto sources = scene.signals.values("package_source");
   const auto source = sources.empty() ? source_in_command(scene.signals).value_or("") : sources.back();
@@ -49,7 +49,11 @@ Fix rebuild_remedy(const Scene& scene) {
   if (auto origin = origin_of(source)) {
     package.origin = std::move(origin);
   }
-  return rebuild_fix(scene.context, package);
+  // A log cannot show that no copy is installed, and the command has to replace one that is.
+  if (installed == nullptr && !machine_was_probed(facts)) {
+    facts.packages.push_back(package);
+  }
+  return rebuild_fix({facts, scene.context.knowledge}, package);
 }
 
 Fix companions_remedy(const Context& context) {

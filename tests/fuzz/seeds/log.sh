@@ -1,4 +1,4 @@
-# shellcheck shell=bash
+# shellcheck shell=bash disable=SC1112 # The curly quotes are input.
 
 printf '%b\n' '(?i)err(?:or|no): .* (?P<a>\\w+)|not [fF]ound+' '#4 1.20 \e[1;31merror:\e[0m ‘a’ not found\r50%' \
   'CMake Error at a.cmake:1 (message):' '  ^[[32mwrapped[0m' '' '\e]8;;https://a\a│ [rank0]: KeyError: 1' >plain

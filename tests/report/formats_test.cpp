@@ -1,5 +1,7 @@
 #include <catch2/catch.hpp>
 
+#include <set>
+
 #include "render/github.hpp"
 #include "render/json.hpp"
 #include "render/junit.hpp"

@@ -33,10 +33,13 @@ class Repository {
     venv_.add_torch();
     venv_.add_real("torch_scatter");
     const auto& box = venv_.box();
+    // The recipes say `pip`, and preflight judges the environment that it belongs to.
+    box.write_program("venv/bin/pip", "#!" + venv_.python() + "\nimport pip\npip.main()\n");
     box.write("repo/pyproject.toml", "[tool.rocmcheck]\narchs = ['gfx90a']\n");
     box.write("repo/setup.py",
-              "from setuptools import setup\nfrom torch.utils.cpp_extension import CUDAExtension\n"
-              "setup(name='demo', ext_modules=[CUDAExtension('demo._C', ['csrc/k.cu'])])\n");
+              "from setuptools import setup\nfrom torch.utils.cpp_extension import BuildExtension, CUDAExtension\n"
+              "setup(name='demo', ext_modules=[CUDAExtension('demo._C', ['csrc/k.cu'])],\n"
+              "      cmdclass={'build_ext': BuildExtension})\n");
     box.write("repo/csrc/k.cu", "#include <cuda_runtime.h>\n#include <mma.h>\n");
   }
 
@@ -73,8 +76,9 @@ TEST_CASE("The recipes' rocmcheck steps stop a broken build", "[debian]") {
 
   const auto github = steps_of("github-actions.yml");
   const auto annotated = checkout.run(github.at(0));
+  INFO(annotated.output);
   CHECK(annotated.status == 1);
-  CHECK(contains(annotated.output, " file=csrc/k.cu,line=2,title=rocmcheck cuda-only-code::"));
+  CHECK(contains(annotated.output, "::error file=csrc/k.cu,line=2,title=rocmcheck cuda-only-code::"));
   CHECK(checkout.run(github.at(1)).status == 0);
   CHECK(checkout.file("summary.md").starts_with("### rocmcheck preflight"));
 

@@ -73,7 +73,8 @@ Fingerprint NoiseFilter::fingerprint(std::string_view json) const {
   constexpr std::size_t telling_digits = 3;
   Fingerprint print;
   std::size_t hashed = 0;
-  for (auto quote = json.find('"'), end = quote; quote != std::string_view::npos; quote = json.find('"', end)) {
+  std::size_t end = 0;
+  for (auto quote = json.find('"'); quote != std::string_view::npos; quote = json.find('"', end)) {
     end = end_of_json_string(json, quote);
     const auto field = json.substr(quote + 1, end - quote - 2);
     if (end >= json.size() || json[end] != ':' || !marked_[mark_of(field)]) {

@@ -36,7 +36,7 @@ std::optional<std::string> interpreter_of_script(const Host& host, const std::st
   constexpr std::size_t longest_script = 65536;
   const auto text = host.read(script, longest_script).value_or("");
   if (text.starts_with("#!/")) {
-    const std::string named(split_any(std::string_view(text).substr(2, text.find('\n') - 2)).front());
+    std::string named(split_any(std::string_view(text).substr(2, text.find('\n') - 2)).front());
     if (file_name(named).starts_with("python") && host.is_file(named)) {
       return named;
     }
@@ -172,7 +172,7 @@ std::optional<std::string> environment_of(const Host& host, const InstallerLine&
       return found;
     }
   }
-  const auto program = program_path(host, line.program);
+  auto program = program_path(host, line.program);
   const auto name = file_name(line.program);
   if (name.starts_with("python") && line.installer != Installer::uv_sync && line.installer != Installer::uv_add) {
     return program;

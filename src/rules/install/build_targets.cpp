@@ -58,10 +58,11 @@ void judge_given_list(const TargetCase& one, const std::string& list) {
     if (!has_usable_gpu(one.context.facts)) {
       add_with_list(one, undetected(one, given + ", which means the local GPU"), true);
     }
-  } else if (const auto missing = uncovered(one, targets_meant(list)); !missing.empty() && !rule.separators.empty()) {
-    add_with_list(one, left_out(one, missing, given), true);
-  } else if (missing.size() == wanted_targets(one.context, one.asked()).size() && !missing.empty()) {
-    add_with_list(one, left_out(one, missing, given), true);
+  } else if (const auto missing = uncovered(one, targets_meant(list)); !missing.empty()) {
+    // A package that takes one target cannot be blamed for leaving the other GPUs out.
+    if (!rule.separators.empty() || missing.size() == wanted_targets(one.context, one.asked()).size()) {
+      add_with_list(one, left_out(one, missing, given), true);
+    }
   }
 }
 

@@ -55,7 +55,7 @@ def copy_libraries(toolchain: Path, program: Path, folder: Path) -> list[Path]:
     for name in names:
         source = (toolchain / "lib" / name).resolve()
         if source.exists() and not (folder / name).exists():
-            subprocess.run([toolchain / "bin/strip", "--strip-unneeded", "-o", folder / name, source], check=True)
+            subprocess.run(["strip", "--strip-unneeded", "-o", folder / name, source], check=True)
             patchelf("--force-rpath", "--set-rpath", "$ORIGIN", folder / name)
             names += patchelf("--print-needed", source).split()
             copied.append(source.relative_to(toolchain))

@@ -1,6 +1,7 @@
 #include "probes/preflight.hpp"
 
 #include "formats/install/requirement.hpp"
+#include "knowledge/packages.hpp"
 #include "knowledge/target_release.hpp"
 #include "model/gpu_choice.hpp"
 #include "probes/install/earlier_build.hpp"
@@ -9,6 +10,7 @@
 #include "probes/install/target.hpp"
 #include "probes/install/toolchain.hpp"
 #include "probes/install/uv_project.hpp"
+#include "probes/python/distributions.hpp"
 #include "probes/source_scan.hpp"
 #include "util/paths.hpp"
 
@@ -153,7 +155,16 @@ Strings note_build_variables(const Host& host, const Knowledge& knowledge, Facts
 void probe_build_machine(const Host& host, const Knowledge& knowledge, Facts& facts) {
   auto& preflight = *facts.preflight;
   const auto archs = note_build_variables(host, knowledge, facts);
-  if (std::ranges::any_of(preflight.targets, [](const auto& target) { return target.kind != TargetKind::wheel; })) {
+  // The advice for a wheel that will not do can be to build its package.
+  const auto may_be_built = [&](const InstallTarget& target) {
+    return target.kind != TargetKind::wheel || find_profile(knowledge, target.name) != nullptr;
+  };
+  for (auto& package : facts.packages) {
+    if (std::ranges::count(preflight.targets, package.name, &InstallTarget::name) > 0) {
+      read_package_details(host, package);
+    }
+  }
+  if (std::ranges::any_of(preflight.targets, may_be_built)) {
     preflight.toolchain = probe_toolchain(host, archs, facts);
     preflight.cmake = probe_cmake_search(host, knowledge, facts);
   }

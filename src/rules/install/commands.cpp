@@ -60,6 +60,9 @@ Strings batch_flags(const Batch& batch, const InstallCommand& command) {
   }
   for (const auto* recipe : batch.recipes) {
     const auto& forecast = recipe->forecast;
+    if (!recipe->reinstall && forecast.installed != nullptr) {
+      add_replacing_flags(command, forecast.target.name, flags);
+    }
     if (recipe->builds() && forecast.target.kind == TargetKind::name && !forecast.is_assumed) {
       append(flags, Strings{"--no-binary", forecast.target.name});
     }
@@ -121,6 +124,22 @@ Strings with_carried_words(const InstallCommand& command, const Strings& argumen
 }
 
 }  // namespace
+
+void add_replacing_flags(const InstallCommand& command, const std::string& name, Strings& flags) {
+  const bool reinstalls = command.options.reinstall.has(name);
+  const bool upgrades = command.options.upgrade.has(name);
+  // Each is limited to this package, so that it cannot reach torch among the dependencies.
+  if (command.from_uv && !name.empty() && (reinstalls || upgrades)) {
+    append(flags, Strings{upgrades ? "--upgrade-package" : "--reinstall-package", name});
+  } else if (!command.from_uv && reinstalls) {
+    add_once(flags, "--force-reinstall");
+    if (name != "torch" || command.options.no_deps) {
+      add_once(flags, "--no-deps");
+    }
+  } else if (!command.from_uv && upgrades) {
+    add_once(flags, "--upgrade");
+  }
+}
 
 std::vector<Batch> batches_of(const std::vector<Recipe>& recipes, bool by_uv) {
   std::vector<Batch> batches;

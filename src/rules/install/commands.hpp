@@ -28,4 +28,7 @@ Strings preparing_commands(const Facts& facts, const InstallCommand& command, co
 std::string carrying_command(const Facts& facts, const InstallCommand& command, const Strings& arguments,
                              const Assignments& variables = {});
 
+// Keeps the user's wish to upgrade or reinstall a package that is installed.
+void add_replacing_flags(const InstallCommand& command, const std::string& name, Strings& flags);
+
 }  // namespace rocmcheck

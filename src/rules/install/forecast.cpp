@@ -147,7 +147,7 @@ std::optional<Strings> known_dependencies(const Forecast& forecast) {
   if (forecast.profile != nullptr) {
     return forecast.build.dependencies;
   }
-  if (forecast.installed != nullptr && !forecast.installed->libraries.empty()) {
+  if (forecast.installed != nullptr && (forecast.installed->installer || !forecast.installed->libraries.empty())) {
     return Strings(forecast.installed->requirements.begin(), forecast.installed->requirements.end());
   }
   return std::nullopt;

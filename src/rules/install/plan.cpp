@@ -1,5 +1,6 @@
 #include "rules/install/plan.hpp"
 
+#include "formats/install/requirement.hpp"
 #include "rules/extensions.hpp"
 #include "rules/install/commands.hpp"
 #include "rules/install/project_plan.hpp"
@@ -68,7 +69,11 @@ void add_installer_commands(const Context& context, const InstallCommand& comman
                             InstallPlan& plan) {
   const auto& facts = context.facts;
   if (!plan.torch.requirements.empty()) {
-    auto arguments = plan.torch.requirements;
+    Strings arguments;
+    for (const auto& requirement : plan.torch.as_asked ? plan.torch.requirements : Strings()) {
+      add_replacing_flags(command, Requirement::parse(requirement).value_or(Requirement()).name, arguments);
+    }
+    append(arguments, plan.torch.requirements);
     append(arguments, plan.torch.index_words);
     plan.commands.push_back(carrying_command(facts, command, arguments));
   }

@@ -6,6 +6,12 @@
 namespace rocmcheck {
 namespace {
 
+// The tables' versions have no label, and the index decides which one they get.
+bool is_asked_for(const InstallTarget& target, const Version& version) {
+  const auto pinned = target.versions.pinned();
+  return pinned ? *pinned == version : target.versions.contains(version);
+}
+
 // The releases within the target's range, oldest first, on that index or, for "", on any.
 std::vector<std::pair<const TorchSeries*, const TorchRelease*>> releases_for(const Context& context,
                                                                              std::string_view rocm,
@@ -15,7 +21,7 @@ std::vector<std::pair<const TorchSeries*, const TorchRelease*>> releases_for(con
     const auto is_there = [rocm](const TorchWheel& wheel) { return rocm.empty() || wheel.rocm.text() == rocm; };
     for (const auto& release : series.releases) {
       const auto version = version_in(release, target.name);
-      if (version && target.versions.contains(*version) && std::ranges::any_of(series.wheels, is_there)) {
+      if (version && is_asked_for(target, *version) && std::ranges::any_of(series.wheels, is_there)) {
         found.emplace_back(&series, &release);
       }
     }
@@ -42,6 +48,23 @@ Finding wrong_index(const Forecast& forecast, const std::string& evidence) {
   return {.id = "wheel-index-wrong",
           .title = fmt::format("{} has no {}", url.empty() ? "PyPI" : url, forecast.target.requirement),
           .evidence = {where_asked(forecast.target, evidence)}};
+}
+
+// Only a warning, since the tables' archs are inferred and the wheel itself is not here.
+std::optional<Finding> lacks_a_target(const Context& context, const Forecast& forecast, const TorchSeries& series,
+                                      const std::string& rocm) {
+  const auto wheel = std::ranges::find_if(series.wheels, [&](const auto& one) { return one.rocm.text() == rocm; });
+  Strings lacking = processors_of(context.facts.targets.archs);
+  std::erase_if(lacking, [&](const std::string& processor) { return includes(wheel->archs, processor); });
+  if (lacking.empty() || forecast.target.name != "torch") {
+    return std::nullopt;
+  }
+  return Finding{
+      .id = "torch-arch-missing",
+      .severity = Severity::warning,
+      .confidence = Confidence::likely,
+      .title = fmt::format("torch {} for ROCm {} has no code for {}", series.id, rocm, join_in_prose(lacking)),
+      .evidence = {where_asked(forecast.target, "that wheel is built for " + join(wheel->archs, " "))}};
 }
 
 std::optional<Finding> fault_on_rocm_index(const Context& context, const Forecast& forecast, const std::string& rocm) {
@@ -75,7 +98,7 @@ std::optional<Finding> fault_on_rocm_index(const Context& context, const Forecas
         .evidence = {where_asked(target, fmt::format("{} ends at torch {}, and an extra index does not go before PyPI",
                                                      forecast.index.url, here.back().second->torch.text()))}};
   }
-  return std::nullopt;
+  return lacks_a_target(context, forecast, *here.back().first, rocm);
 }
 
 std::optional<Finding> foreign_triton(const Context& context, const Forecast& forecast) {

@@ -41,11 +41,37 @@ TEST_CASE("installs that replace the ROCm torch or triton", "[debian]") {
       {"uv pip install -U torch --extra-index-url https://download.pytorch.org/whl/rocm6.4", ""},
       {"pip install xformers", "extension-cuda-build"},
       {"pip install requests", ""},
+      {"pip install --force-reinstall numpy", ""},
   }));
   const auto outcome = host.preflight_command(words_of(command));
   INFO(command << "\nadvised: " << advised_command(outcome));
   CHECK(join(outcome.problems(), " ") == expected);
   CHECK(host.pasted_into({"preflight", "--fail-on", "warning"}, advised_command(outcome)).status == 0);
+}
+
+TEST_CASE("the advice keeps a wish to upgrade or reinstall", "[debian]") {
+  const BuildHost host({.version = "2.8.0+rocm6.4"});
+  claim_rocm_6(host);
+  const auto [command, flags] = GENERATE(table<std::string, std::string>({
+      {"pip install -U torch --index-url https://download.pytorch.org/whl/rocm6.4", "install --upgrade torch"},
+      {"pip install --no-deps --force-reinstall torch --index-url https://download.pytorch.org/whl/rocm6.3",
+       "--force-reinstall --no-deps torch"},
+      {"pip install -U numpy", "--upgrade numpy"},
+      {"uv pip install -U numpy", "--upgrade-package numpy"},
+  }));
+  const auto advised = advised_command(host.preflight_command(words_of(command)));
+  INFO(advised);
+  CHECK(contains(advised, flags));
+}
+
+TEST_CASE("a torch from pytorch.org is looked up in the tables, with its label too", "[debian]") {
+  const BuildHost host;
+  const auto command =
+      words_of("pip install torch==2.6.0+rocm6.2.4 --index-url https://download.pytorch.org/whl/rocm6.2.4");
+  CHECK_FALSE(includes(host.preflight_command(command).unchecked_ids(), "tables"));
+  Strings on_newer_gpu{"preflight", "--python", host.venv.prefix(), "--arch", "gfx1201", "--"};
+  append(on_newer_gpu, command);
+  CHECK(includes(rocmcheck_json(on_newer_gpu).problems(), "torch-arch-missing"));
 }
 
 TEST_CASE("arch variables that a package ignores or cannot parse", "[debian]") {

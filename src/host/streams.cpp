@@ -93,17 +93,18 @@ HostResult<void> write_in_place(const std::string& path, std::string_view conten
   }
 }
 
-HostResult<void> replace_file(const std::string& path, std::string_view content, std::optional<mode_t> mode) {
+HostResult<void> replace_file(const std::string& path, std::string_view content, const struct stat* replaced) {
   const InterruptGuard guard;
   // Hidden, so that `diff` passes over it. Nodes that share the folder can have the same process id.
   const auto now = std::chrono::steady_clock::now().time_since_epoch().count();
   const auto draft = join_path(parent_path(path), fmt::format(".rocmcheck-{}-{:x}.tmp", ::getpid(), now));
-  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, mode.value_or(DEFFILEMODE)));
+  const mode_t mode = replaced != nullptr ? replaced->st_mode & ACCESSPERMS : DEFFILEMODE;
+  const Descriptor file(::open(draft.c_str(), O_WRONLY | O_CLOEXEC | O_CREAT | O_EXCL, mode));
   if (!file.is_open()) {
     return host_error(path, errno);
   }
-  if (mode) {
-    ::fchmod(file.number(), *mode);
+  if (replaced != nullptr) {
+    ::fchmod(file.number(), mode);
   }
   auto written = write_whole(file.number(), content, path);
   // NFS and Lustre tell of a full quota only at fsync.
@@ -144,6 +145,12 @@ HostResult<File> open_input(const std::string& path) {
   if (S_ISDIR(status.st_mode)) {
     return host_error(name, EISDIR);
   }
+  if (!is_standard && S_ISFIFO(status.st_mode)) {
+    // Its writer may be just starting.
+    constexpr int patience_milliseconds = 2000;
+    pollfd ready{.fd = descriptor.number(), .events = POLLIN};
+    ::poll(&ready, 1, patience_milliseconds);
+  }
   if (!is_standard) {
     ::fcntl(descriptor.number(), F_SETFL, 0);
   }
@@ -172,9 +179,9 @@ Result<void> write_file(const std::string& path, std::string_view content) {
     return as_write_result(write_in_place(path, content));
   }
   const auto target = behind_links(path);
-  const auto mode = exists ? std::optional<mode_t>(status.st_mode & ACCESSPERMS) : std::nullopt;
-  return as_write_result(
-      create_folders(parent_path(target)).and_then([&] { return replace_file(target, content, mode); }));
+  return as_write_result(create_folders(parent_path(target)).and_then([&] {
+    return replace_file(target, content, exists ? &status : nullptr);
+  }));
 }
 
 Result<void> check_writable(const std::string& path) {

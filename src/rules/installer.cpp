@@ -56,6 +56,9 @@ std::string verify_command(const Facts& facts, const Strings& words) {
     const bool is_environment = facts.python->kind != PythonKind::system || !facts.python->executable;
     append(command, Strings{"--python", is_environment ? std::string(facts.python->prefix) : interpreter_of(facts)});
   }
+  if (facts.rocm && facts.rocm->reason == "--rocm") {
+    append(command, Strings{"--rocm", facts.rocm->path});
+  }
   if (!facts.targets.archs.empty()) {
     append(command, Strings{"--arch", join(processors_of(facts.targets.archs), ",")});
   }

@@ -183,6 +183,10 @@ void judge_logs_and_environment(const Context& context, Judgement& judgement) {
     link_to_device_causes(findings);
     append(judgement.unchecked, environment.unchecked);
   } else {
+    const auto is_demanded = [&](const Finding& one) {
+      return one.id == "required-package-missing" || (one.id == "gpu-not-found" && context.facts.request.require_gpu);
+    };
+    std::ranges::copy_if(environment.findings, std::back_inserter(judgement.findings), is_demanded);
     environment.findings = version_findings(scene, std::move(environment.findings));
     const bool has_root = std::ranges::any_of(findings, is_established);
     std::erase_if(environment.findings, [&](const Finding& one) {

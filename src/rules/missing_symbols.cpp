@@ -60,9 +60,8 @@ void add_symbol_evidence(const Symbols& symbols, Finding& finding) {
 
 Finding built_for_another_torch(const Context& context, const LoadOwner& owner, const Symbols& symbols) {
   const Facts& facts = context.facts;
-  const auto torch_abi = facts.loading ? facts.loading->torch_cxx11_abi : std::nullopt;
   const auto own_abi = uses_cxx11_abi(symbols);
-  const bool abi_differs = torch_abi && own_abi && *torch_abi != *own_abi;
+  const bool abi_differs = own_abi && facts.loading && facts.loading->torch_cxx11_abi == !*own_abi;
   const std::string torch = facts.torch ? "torch " + facts.torch->version.text() : "this torch";
   Finding finding = finding_for(context, owner, "extension-torch-abi",
                                 abi_differs ? fmt::format("was built with another C++11 ABI setting than {}", torch)
@@ -70,7 +69,7 @@ Finding built_for_another_torch(const Context& context, const LoadOwner& owner, 
   if (abi_differs) {
     finding.evidence.push_back(
         {.text = fmt::format("it has _GLIBCXX_USE_CXX11_ABI={:d}, and torch has _GLIBCXX_USE_CXX11_ABI={:d}", *own_abi,
-                             *torch_abi)});
+                             !*own_abi)});
   }
   add_symbol_evidence(symbols, finding);
   const auto is_of_gpu_part = [](const MissingSymbol* symbol) {

@@ -41,6 +41,36 @@ TEST_CASE("it runs with no HOME and no PATH", "[usage]") {
   CHECK(outcome.errors.empty());
 }
 
+TEST_CASE("beside a problem the output is shortened, unless --full is given", "[usage]") {
+  const Strings check{"--python", real_input("torch-2.1"), "--arch", "gfx90a"};
+  const auto brief = rocmcheck(check).output;
+  Strings in_full = check;
+  in_full.emplace_back("--full");
+  CHECK_FALSE(brief.starts_with("System "));
+  CHECK(rocmcheck(in_full).output.starts_with("System "));
+  CHECK(split_lines(brief).size() < split_lines(rocmcheck(in_full).output).size());
+}
+
+TEST_CASE("a requirement that a saved report cannot prove fails the gate", "[usage]") {
+  const Sandbox box;
+  const auto report = box.write("report.json", rocmcheck_json({"explain"}, {.input = "all is well\n"}).output);
+  CHECK(rocmcheck({"--from", report}).status == 0);
+  CHECK(rocmcheck_json({"--from", report, "--require-gpu"}).problems() == Strings{"gpu-not-found"});
+  CHECK(rocmcheck_json({"--from", report, "--require-hip", "apex"}).problems() == Strings{"required-package-missing"});
+}
+
+TEST_CASE("verify judges the ROCm that was named", "[usage]") {
+  const auto outcome = rocmcheck_json({"--python", real_input("torch-2.1"), "--rocm", real_input("hip-6.3")});
+  CHECK(contains(outcome.finding("torch-not-rocm")["fix"]["verify"].string, "--rocm " + real_input("hip-6.3")));
+}
+
+TEST_CASE("a FIFO's writer may start a moment late", "[usage]") {
+  const Sandbox box;
+  const auto* script = R"(mkfifo log; (sleep 0.2; echo Terminated >log) & exec "$0" explain --json log)";
+  const auto outcome = run({"sh", "-c", script, built_path("rocmcheck")}, {.folder = box.path()});
+  CHECK(outcome.problems() == Strings{"unexplained-failure"});
+}
+
 TEST_CASE("colour and traces appear only when asked for", "[usage]") {
   const Strings check{"--python", real_input("torch-2.1")};
   CHECK_FALSE(contains(rocmcheck(check).output, "\x1b["));

@@ -8,20 +8,21 @@
 #include "util/strings.hpp"
 
 namespace rocmcheck {
-namespace {
-
-constexpr std::size_t block_size = 65'536;
 
 // What libarchive's callbacks read from.
-struct Input {
+struct ArchiveInput {
   ByteSource* source = nullptr;
   std::uint64_t position = 0;
   std::string block;
   std::string error;
 };
 
+namespace {
+
+constexpr std::size_t block_size = 65'536;
+
 la_ssize_t read_input(archive* /*reader*/, void* context, const void** block) {
-  auto& input = *static_cast<Input*>(context);
+  auto& input = *static_cast<ArchiveInput*>(context);
   const auto bytes = catch_format_error([&] {
     input.block.resize(std::min<std::uint64_t>(block_size, input.source->size() - input.position));
     Region(*input.source).read_into(input.position, input.block);
@@ -37,14 +38,14 @@ la_ssize_t read_input(archive* /*reader*/, void* context, const void** block) {
 }
 
 la_int64_t skip_input(archive* /*reader*/, void* context, la_int64_t wanted) {
-  auto& input = *static_cast<Input*>(context);
+  auto& input = *static_cast<ArchiveInput*>(context);
   const std::uint64_t skipped = std::min(static_cast<std::uint64_t>(wanted), input.source->size() - input.position);
   input.position += skipped;
   return static_cast<la_int64_t>(skipped);
 }
 
 la_int64_t seek_input(archive* /*reader*/, void* context, la_int64_t offset, int whence) {
-  auto& input = *static_cast<Input*>(context);
+  auto& input = *static_cast<ArchiveInput*>(context);
   std::uint64_t base = whence == SEEK_CUR ? input.position : 0;
   base = whence == SEEK_END ? input.source->size() : base;
   const std::uint64_t position = base + static_cast<std::uint64_t>(offset);
@@ -121,7 +122,7 @@ ArchiveMember describe_member(const Libarchive& api, archive_entry* entry) {
 
 struct ArchiveReader::State {
   const Libarchive* api = nullptr;
-  Input input;
+  ArchiveInput input;
   std::unique_ptr<archive, int (*)(archive*)> reader{nullptr, nullptr};
   ArchiveLimits limits;
   std::uint64_t members = 0;

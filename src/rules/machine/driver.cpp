@@ -160,11 +160,11 @@ Finding no_gpu(const Facts& facts) {
 // A gate that demands a GPU must not pass because nobody could look.
 void judge_unseen_gpus(const Facts& facts, Judgement& judgement) {
   const auto gap = std::ranges::find(facts.gaps, "gpus", &Unchecked::id);
-  if (facts.request.require_gpu && gap != facts.gaps.end()) {
+  if (facts.request.require_gpu) {
     judgement.add({.id = "gpu-not-found",
                    .confidence = Confidence::likely,
                    .title = "a GPU is required, and none can be seen",
-                   .evidence = {{"", std::nullopt, gap->why}},
+                   .evidence = {{"", std::nullopt, gap == facts.gaps.end() ? "these facts hold no GPU" : gap->why}},
                    .fix = {.summary = "Run this where /sys can be read, on the machine that has the GPU."}});
   }
 }

@@ -51,9 +51,6 @@ std::vector<Evidence> FailedStage::evidence() const {
 
 std::string FailedStage::verify() const {
   Strings words{"selftest"};
-  if (const auto& rocm = context.facts.rocm; rocm && rocm->reason == "--rocm") {
-    append(words, Strings{"--rocm", rocm->path});
-  }
   if (selftest.compile_only) {
     words.emplace_back("--compile-only");
   } else if (devices.size() == 1) {

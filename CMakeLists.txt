@@ -27,7 +27,7 @@ target_compile_options(rocmcheck-warnings INTERFACE -Wall -Wextra -Wconversion -
 file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.cpp)
 list(FILTER core_sources EXCLUDE REGEX "/src/(device/[^/]*|main)\\.cpp$")
 # These have heavy headers or flags of their own.
-set(lone_pattern "/src/(cli/[a-z]+_command|cli/parse|formats/json|formats/toml|model/report|util/fmt_library|util/trace)\\.cpp$")
+set(lone_pattern "/src/(cli/parse|formats/json|formats/toml|model/report|util/fmt_library|util/trace)\\.cpp$")
 set(lone_sources ${core_sources})
 list(FILTER lone_sources INCLUDE REGEX ${lone_pattern})
 list(FILTER core_sources EXCLUDE REGEX ${lone_pattern})

@@ -13,13 +13,13 @@ _rocmcheck() {
     [[ -z $command && " $commands " == *" $word "* ]] && command=$word
   done
   case ${command:-check} in
-    check) options='--help --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    preflight) options='--help --requirement --editable --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    run) options='--help --force --log --python --rocm --arch --env --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    inspect) options='--help --verify --python --rocm --arch --root --env --from --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    explain) options='--help --here --python --rocm --arch --root --env --from --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    selftest) options='--help --compile-only --device --elements --timeout --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
-    report) options='--help --log --selftest --schema --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --json --output --no-redact --rules --color --verbose' ;;
+    check) options='--help --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    preflight) options='--help --requirement --editable --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    run) options='--help --force --log --python --rocm --arch --env --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    inspect) options='--help --verify --python --rocm --arch --root --env --from --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    explain) options='--help --here --python --rocm --arch --root --env --from --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    selftest) options='--help --compile-only --device --elements --timeout --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
+    report) options='--help --log --selftest --schema --python --rocm --arch --root --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
     diff) options='--help --all --format --json --output --no-redact --rules --color --verbose' ;;
     rules) options='--help --test --format --json --rules --color --verbose' ;;
   esac

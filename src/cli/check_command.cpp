@@ -10,6 +10,8 @@ Result<int> run_check(const Session& session) {
   return survey(session).and_then([&](Facts&& facts) { return conclude(session, std::move(facts), judge_everything); });
 }
 
+}  // namespace
+
 Command check_command() {
   return {
       .name = "check",
@@ -27,7 +29,4 @@ Command check_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(check_command);
-
-}  // namespace
 }  // namespace rocmcheck

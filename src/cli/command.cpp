@@ -3,14 +3,6 @@
 #include "cli/options.hpp"
 
 namespace rocmcheck {
-namespace {
-
-std::vector<CommandMaker>& makers() {
-  static std::vector<CommandMaker> registered;
-  return registered;
-}
-
-}  // namespace
 
 std::vector<Option> Command::all_options() const {
   std::vector<Option> all = options;
@@ -22,19 +14,9 @@ std::vector<Option> Command::all_options() const {
   return all;
 }
 
-bool register_command(CommandMaker maker) {
-  makers().push_back(maker);
-  return true;
-}
-
 std::vector<Command> all_commands() {
-  const Strings order{"check", "preflight", "run", "inspect", "explain", "selftest", "report", "diff", "rules"};
-  std::vector<Command> commands;
-  for (const auto maker : makers()) {
-    commands.push_back(maker());
-  }
-  std::ranges::sort(commands, {}, [&](const Command& command) { return std::ranges::find(order, command.name); });
-  return commands;
+  return {check_command(),    preflight_command(), run_command(),  inspect_command(), explain_command(),
+          selftest_command(), report_command(),    diff_command(), rules_command()};
 }
 
 }  // namespace rocmcheck

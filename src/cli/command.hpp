@@ -58,10 +58,18 @@ struct Command {
   std::vector<Option> all_options() const;
 };
 
+// Each is defined in cli/NAME_command.cpp.
+Command check_command();
+Command preflight_command();
+Command run_command();
+Command inspect_command();
+Command explain_command();
+Command selftest_command();
+Command report_command();
+Command diff_command();
+Command rules_command();
+
 // In the order of the manual.
 std::vector<Command> all_commands();
-
-using CommandMaker = Command (*)();
-bool register_command(CommandMaker maker);
 
 }  // namespace rocmcheck

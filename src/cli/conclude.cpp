@@ -16,11 +16,11 @@ Format format_of(const Session& session) {
 }
 
 Gate gate_of(const Settings& settings) {
-  Gate gate{.strict = settings.strict};
-  if (settings.fail_on != FailLevel::error) {
-    gate.level = settings.fail_on == FailLevel::warning ? std::optional(Severity::warning) : std::nullopt;
+  if (settings.fail_on == FailLevel::never) {
+    return {.level = std::nullopt, .strict = settings.strict};
   }
-  return gate;
+  return {.level = settings.fail_on == FailLevel::warning ? Severity::warning : Severity::error,
+          .strict = settings.strict};
 }
 
 // Logs and paths on the command line are the caller's, whichever machine the facts describe.

@@ -122,6 +122,8 @@ Result<int> run_diff(const Session& session) {
       [&](const Comparison& result) { return finish_diff(session, result, intake.errors()); });
 }
 
+}  // namespace
+
 Command diff_command() {
   return {
       .name = "diff",
@@ -142,7 +144,4 @@ Command diff_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(diff_command);
-
-}  // namespace
 }  // namespace rocmcheck

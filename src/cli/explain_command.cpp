@@ -57,6 +57,8 @@ Result<int> run_explain(const Session& session) {
   return conclude(session, std::move(*facts), judge_logs_and_environment, describe_logs);
 }
 
+}  // namespace
+
 Command explain_command() {
   return {
       .name = "explain",
@@ -77,7 +79,4 @@ Command explain_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(explain_command);
-
-}  // namespace
 }  // namespace rocmcheck

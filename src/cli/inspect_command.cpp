@@ -78,6 +78,8 @@ Result<int> run_inspect(const Session& session) {
   return facts ? conclude(session, std::move(*facts), judge_inspection, describe) : fail(facts);
 }
 
+}  // namespace
+
 Command inspect_command() {
   return {
       .name = "inspect",
@@ -100,7 +102,4 @@ Command inspect_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(inspect_command);
-
-}  // namespace
 }  // namespace rocmcheck

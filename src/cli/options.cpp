@@ -46,6 +46,7 @@ std::vector<Option> shared_option_table() {
        .value = "FORMAT",
        .help = "The output format.",
        .choices = {"text", "json", "markdown", "github", "junit"}},
+      {.name = "--full", .help = "Show the notes and the machine in full, beside a problem too."},
       {.name = "--json", .help = "The same as --format json."},
       {.name = "--output",
        .value = "FILE",
@@ -69,8 +70,8 @@ Strings universal_options() {
 }
 
 Strings finding_options(const Strings& more) {
-  Strings names{"--fail-on",   "--strict", "--no-strict", "--ignore", "--config",
-                "--no-config", "--format", "--json",      "--output", "--no-redact"};
+  Strings names{"--fail-on", "--strict", "--no-strict", "--ignore", "--config",   "--no-config",
+                "--format",  "--json",   "--full",      "--output", "--no-redact"};
   append(names, more);
   return names;
 }

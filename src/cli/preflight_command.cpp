@@ -65,6 +65,8 @@ Result<int> run_preflight(const Session& session) {
   });
 }
 
+}  // namespace
+
 Command preflight_command() {
   return {
       .name = "preflight",
@@ -97,7 +99,4 @@ Command preflight_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(preflight_command);
-
-}  // namespace
 }  // namespace rocmcheck

@@ -47,6 +47,8 @@ Result<int> run_report(const Session& session) {
       .map([] { return exit_passed; });
 }
 
+}  // namespace
+
 Command report_command() {
   return {
       .name = "report",
@@ -72,7 +74,4 @@ Command report_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(report_command);
-
-}  // namespace
 }  // namespace rocmcheck

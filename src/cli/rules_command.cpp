@@ -50,6 +50,8 @@ Result<int> run_rules(const Session& session) {
   return print(format == Format::json ? render_causes_json(catalog) : render_causes_markdown(catalog));
 }
 
+}  // namespace
+
 Command rules_command() {
   return {
       .name = "rules",
@@ -64,7 +66,4 @@ Command rules_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(rules_command);
-
-}  // namespace
 }  // namespace rocmcheck

@@ -201,6 +201,8 @@ Result<int> run_run(const Session& session) {
   return execute(session, *line, *launch, {*facts, stamp_packages(*facts), problems});
 }
 
+}  // namespace
+
 Command run_command() {
   auto shared = machine_options();
   std::erase_if(shared, [](const std::string& name) { return name == "--root" || name == "--from"; });
@@ -227,7 +229,4 @@ Command run_command() {
   };
 }
 
-[[maybe_unused]] const bool is_registered = register_command(run_command);
-
-}  // namespace
 }  // namespace rocmcheck

@@ -79,6 +79,8 @@ Result<int> run_selftest(const Session& session) {
       .and_then([&](Facts&& facts) { return conclude(session, std::move(facts), judge_selftest, describe_selftest); });
 }
 
+}  // namespace
+
 Command selftest_command() {
   return {
       .name = "selftest",
@@ -107,10 +109,6 @@ Command selftest_command() {
       .run = run_selftest,
   };
 }
-
-[[maybe_unused]] const bool is_registered = register_command(selftest_command);
-
-}  // namespace
 
 Result<void> add_selftest(const Session& session, Facts& facts) {
   return read_options(session).and_then(

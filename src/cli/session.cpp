@@ -98,7 +98,7 @@ Result<void> load_saved_report(Session& session) {
 
 TextStyle text_style(const Arguments& arguments, const Host& caller) {
   constexpr std::size_t narrowest = 60;
-  TextStyle style;
+  TextStyle style{.full = arguments.has("--full")};
   const bool on_terminal = !arguments.has("--output") && is_terminal(Stream::output);
   const bool wants_colour = caller.variable("NO_COLOR").value_or("").empty() && caller.variable("TERM") != "dumb";
   const auto when = arguments.last("--color").value_or("auto");

@@ -120,7 +120,8 @@ std::string count_findings(const std::vector<Finding>& findings) {
 std::string render_text(const Report& report, const TextStyle& style, const TextParts& parts) {
   const auto problems = problems_of(report.findings);
   // The answer should fit on a screen.
-  const bool is_brief = !style.full && !problems.empty() && problems.front().severity != Severity::note;
+  const bool is_brief =
+      !style.full && report.command != "report" && !problems.empty() && problems.front().severity != Severity::note;
   const auto machine =
       is_brief ? render_brief_machine_summary(report.facts, style) : render_machine_summary(report.facts, style);
   Strings blocks{machine + render_python_summary(report.facts, style), parts.before_findings};

@@ -1,11 +1,8 @@
 #include <catch2/catch.hpp>
 
-#include <fstream>
-
-#include "host/host.hpp"
 #include "support/command.hpp"
-#include "support/inputs.hpp"
 #include "support/machine.hpp"
+#include "support/recorded.hpp"
 
 namespace rocmcheck::test {
 namespace {
@@ -26,8 +23,9 @@ bool is_healthy(const FixtureMachine& machine) {
 std::string judged_output(const FixtureMachine& machine) {
   INFO(machine.file << ".txt, " << machine.name);
   const Sandbox root;
-  const auto arguments = unpack_machine(machine, root);
+  auto arguments = unpack_machine(machine, root);
   CHECK(graded_findings(rocmcheck_json(arguments)) == machine.expected);
+  arguments.emplace_back("--full");
   const auto outcome = rocmcheck(arguments);
   const bool has_error = std::ranges::any_of(machine.expected, [](auto& one) { return one.starts_with("error:"); });
   CHECK(outcome.status == (has_error ? 1 : 0));
@@ -44,12 +42,7 @@ TEST_CASE("Each synthetic machine gives its findings and its recorded output") {
   }
   REQUIRE_FALSE(outputs.empty());
   for (const auto& [file, output] : outputs) {
-    const auto path = source_path("tests/fixtures/machines") + "/" + file + ".expected";
-    if (Host::live().variable("ROCMCHECK_UPDATE") == "1") {
-      std::ofstream(path) << output;
-    }
-    INFO(file << ".expected; ROCMCHECK_UPDATE=1 records it again");
-    CHECK(output == read_file(path));
+    check_recorded("tests/fixtures/machines/" + file + ".expected", output);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "host/streams.hpp"
 #include "render/json.hpp"
 #include "support/inputs.hpp"
+#include "support/recorded.hpp"
 #include "support/reports.hpp"
 #include "util/encode.hpp"
 
@@ -32,13 +33,7 @@ void check_kept(const Value& old_value, const Value& new_value, const std::strin
 }  // namespace
 
 TEST_CASE("The published schema is the one that the program generates") {
-  const auto generated = rocmcheck({"report", "--schema"}).output;
-  const auto path = source_path("docs") + "/report.schema.json";
-  if (Host::live().variable("ROCMCHECK_UPDATE") == "1") {
-    REQUIRE(write_file(path, generated));
-  }
-  INFO("docs/report.schema.json is out of date; ROCMCHECK_UPDATE=1 scripts/test writes it again");
-  CHECK((read_file(path) == generated));
+  check_recorded("docs/report.schema.json", rocmcheck({"report", "--schema"}).output);
 }
 
 TEST_CASE("The schema refuses what breaks the contract, and takes fields from later releases") {

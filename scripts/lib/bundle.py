@@ -7,7 +7,6 @@ licences of all that the program holds or brings to PREFIX/share/doc/rocmcheck/t
 from __future__ import annotations
 
 import json
-import re
 import shutil
 import subprocess
 import sys
@@ -17,8 +16,8 @@ from pathlib import Path
 LOADED_ON_DEMAND = ["libarchive.so.13"]
 COMPILED_IN = ["cli11", "cpp-expected", "fmt", "nlohmann_json", "spdlog", "tomlplusplus", "zstd"]
 
-NOTICE = """rocmcheck holds or brings the software below, unmodified, as conda-forge builds it. Each folder here has one
-package's licence and the recipe that built it, which names its source archive and holds any patches.
+NOTICE = """rocmcheck holds or brings the software below, as conda-forge builds it, less debugging symbols. Each folder
+here has one package's licence and the recipe that built it, which names its source and holds any patches.
 
 The libraries in lib/rocmcheck are linked dynamically, and you may replace them with your own builds.
 Those under the LGPL are used under that licence. libstdc++ and libgcc come with the GCC Runtime Library Exception.
@@ -71,9 +70,7 @@ def copy_licences(packages: list[CondaPackage], folder: Path) -> None:
         if not licences:
             sys.exit(f"{package.name} comes with no licence text")
         shutil.copytree(licences[0], folder / package.name, dirs_exist_ok=True)
-        recipe = "".join(path.read_text() for path in sorted((folder / package.name).glob("recipe/*.yaml")))
-        sources = [url for url in re.findall(r"url: (\S+://\S+)", recipe) if "{" not in url]
-        notice += f"{package.name} {package.version}: {package.licence}\n" + "".join(f"  {u}\n" for u in sources[:1])
+        notice += f"{package.name} {package.version}: {package.licence}\n"
     (folder / "NOTICE").write_text(notice)
 
 

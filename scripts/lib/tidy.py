@@ -2,8 +2,8 @@
 
 Runs clang-tidy on the files that have changed since they were last clean.
 
-clang-tidy spends nine tenths of a run in the standard headers, so files with the same flags are checked in batches,
-as one translation unit. A file whose private names clash with another's goes into a later batch.
+clang-tidy spends nine tenths of a run in the standard headers, so the files that the build compiles together
+(cmake/Units.cmake) are checked together too.
 """
 
 from __future__ import annotations
@@ -24,7 +24,8 @@ from pathlib import Path
 from typing import Tuple
 
 TIDY = "clang-tidy-19"
-BATCH_SIZE = 24
+BATCH_SIZE = 40
+STANDS_ALONE = re.compile(r"/tests/(fuzz|fixtures|device/runtimes)/|/main\.cpp$")
 INCLUDE = re.compile(rb'^#include "([^"]+)"', re.MULTILINE)
 DIAGNOSTIC = re.compile(r"^(/.+?):\d+:\d+: (?:fatal )?error: ", re.MULTILINE)
 
@@ -75,49 +76,28 @@ def unchecked_sources(build: Path, cache: Path, files: list[Path]) -> list[Sourc
     return [source for source in sources if not source.stamp.exists()]
 
 
-def run_tidy(build: Path, batch: list[Source], *options: str) -> subprocess.CompletedProcess[str]:
+def check(build: Path, batch: list[Source]) -> bool:
     # The static analyzer looks into included .cpp files only under a name that holds "UnifiedSource".
     with tempfile.NamedTemporaryFile("w", dir=build, prefix="UnifiedSource", suffix=".cpp") as unit:
         unit.writelines(f'#include "{source.path}"\n' for source in batch)
         unit.flush()
-        command = [TIDY, "--quiet", f"--config-file={batch[0].config}", *options, unit.name, "--", *batch[0].flags]
-        return subprocess.run([*command, "-w", "-ferror-limit=0"], capture_output=True, text=True, errors="replace")
-
-
-def split_clashes(build: Path, batch: list[Source]) -> tuple[list[Source], list[Source]]:
-    """The files that compile together, and the rest."""
-    together = batch
-    while len(together) > 1:
-        compiled = run_tidy(build, together, "--checks=-*,misc-misleading-bidirectional")
-        if compiled.returncode == 0:
-            break
-        blamed = {Path(name) for name in DIAGNOSTIC.findall(compiled.stdout)}
-        kept = [source for source in together if source.path not in blamed]
-        together = kept if 0 < len(kept) < len(together) else together[: len(together) // 2]
-    return together, [source for source in batch if source not in together]
-
-
-def check(build: Path, batch: list[Source]) -> bool:
-    is_clean = True
-    while batch:
-        together, batch = split_clashes(build, batch)
-        result = run_tidy(build, together)
-        blamed = {Path(name) for name in DIAGNOSTIC.findall(result.stdout)}
-        if result.returncode != 0:
-            print(result.stdout or result.stderr, file=sys.stderr)
-            is_clean = False
-        is_explained = result.returncode == 0 or (blamed and blamed <= {source.path for source in together})
-        for source in together:
-            if is_explained and source.path not in blamed:
-                source.stamp.touch()
-    return is_clean
+        command = [TIDY, "--quiet", f"--config-file={batch[0].config}", unit.name, "--", *batch[0].flags, "-w"]
+        result = subprocess.run(command, capture_output=True, text=True, errors="replace")
+    if result.returncode != 0:
+        print(result.stdout or result.stderr, file=sys.stderr)
+    blamed = {Path(name) for name in DIAGNOSTIC.findall(result.stdout)}
+    is_explained = blamed and blamed <= {source.path for source in batch} and "clang-diagnostic" not in result.stdout
+    for source in batch:
+        if result.returncode == 0 or (is_explained and source.path not in blamed):
+            source.stamp.touch()
+    return result.returncode == 0
 
 
 def main(build: Path, cache: Path, files: list[Path]) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     groups: dict[tuple[Flags, Path], list[Source]] = defaultdict(list)
     for source in unchecked_sources(build, cache, files):
-        groups[source.flags, source.config].append(source)
+        groups[source.flags, source.path if STANDS_ALONE.search(str(source.path)) else source.path.parent].append(source)
     batches = [group[at : at + BATCH_SIZE] for group in groups.values() for at in range(0, len(group), BATCH_SIZE)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda batch: check(build, batch), batches))

@@ -97,8 +97,9 @@ def main(build: Path, cache: Path, files: list[Path]) -> int:
     cache.mkdir(parents=True, exist_ok=True)
     groups: dict[tuple[Flags, Path], list[Source]] = defaultdict(list)
     for source in unchecked_sources(build, cache, files):
-        groups[source.flags, source.path if STANDS_ALONE.search(str(source.path)) else source.path.parent].append(source)
-    batches = [group[at : at + BATCH_SIZE] for group in groups.values() for at in range(0, len(group), BATCH_SIZE)]
+        group = source.path if STANDS_ALONE.search(str(source.path)) else source.path.parent
+        groups[source.flags, group].append(source)
+    batches = [alike[at : at + BATCH_SIZE] for alike in groups.values() for at in range(0, len(alike), BATCH_SIZE)]
     with ThreadPoolExecutor(len(os.sched_getaffinity(0))) as pool:
         results = list(pool.map(lambda batch: check(build, batch), batches))
     return 0 if all(results) else 1

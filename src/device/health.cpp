@@ -11,7 +11,7 @@
 namespace rocmcheck::device {
 namespace {
 
-void require_success(const Library& library, const char* call, smi::Status status) {
+void require_smi_success(const Library& library, const char* call, smi::Status status) {
   if (status == smi::success) {
     return;
   }
@@ -112,13 +112,13 @@ void report_health(const std::string& smi_library) {
   const Library library(smi_library);
 
   announce("rsmi_init");
-  require_success(library, "rsmi_init", library.require<smi::Init>("rsmi_init")(0));
+  require_smi_success(library, "rsmi_init", library.require<smi::Init>("rsmi_init")(0));
   report_driver(library);
 
   announce("reading the GPUs");
   uint32_t count = 0;
   const char* const count_devices = "rsmi_num_monitor_devices";
-  require_success(library, count_devices, library.require<smi::DeviceCount>(count_devices)(&count));
+  require_smi_success(library, count_devices, library.require<smi::DeviceCount>(count_devices)(&count));
   for (uint32_t device = 0; device < count; ++device) {
     report_gpu(library, device);
   }

@@ -13,7 +13,7 @@ using Index = long long;
 using Word32 = unsigned int;
 using Word64 = unsigned long long;
 
-enum class Reduce { sum, min, max };
+enum class Reduce : unsigned char { sum, min, max };
 
 // Wide: the type of arithmetic. Bits: an integer of the same size. Word: what atomicCAS works on.
 template <typename T>

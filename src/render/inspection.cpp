@@ -1,5 +1,7 @@
 #include "render/inspection.hpp"
 
+#include <span>
+
 #include "util/encoding.hpp"
 
 namespace rocmcheck {

@@ -19,7 +19,9 @@ namespace {
 namespace hip = rocmcheck::device::hip;
 namespace smi = rocmcheck::device::smi;
 
+#ifdef EXPECTED_HIP_MAJOR  // abi_test.cpp sets it, and the linter does not.
 static_assert(HIP_VERSION_MAJOR == EXPECTED_HIP_MAJOR, "these are another release's headers");
+#endif
 
 // A type as the calling convention sees it: no const, and no names of enumerations or structs.
 template <typename T>

@@ -8,7 +8,7 @@ using namespace rocmcheck;
 
 // The input is read as setup.py, as hipify's map, and as a source that can include itself.
 extern "C" int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
-  const std::string text(data, size);
+  std::string text(data, size);
   ProjectFiles tree([&](const std::string&) { return text; });
   tree.add_file("setup.py");
   tree.add_file("src/k.cu");

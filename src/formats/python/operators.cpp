@@ -101,7 +101,7 @@ Object item_of(const Object& container, const Object& index) {
     const auto* value = container.items->find(index.text);
     return value != nullptr ? *value : Object{};
   }
-  const bool exact_list = container.is(Type::list) && container.items->is_exact();
+  const bool exact_list = container.is(Type::list) && container.items != nullptr && container.items->is_exact();
   if (!index.is(Type::integer) || !(exact_list || container.is(Type::string))) {
     return {};
   }
@@ -117,7 +117,7 @@ Object slice_of(const Object& container, const Object& lower, const Object& uppe
   if (container.is(Type::list) && lower.is(Type::none) && upper.is(Type::none)) {
     return heap.copy(container);
   }
-  const bool exact_list = container.is(Type::list) && container.items->is_exact();
+  const bool exact_list = container.is(Type::list) && container.items != nullptr && container.items->is_exact();
   const auto size = exact_list ? container.items->values.size() : container.text.size();
   const auto first = slice_bound(lower, size, 0);
   const auto last = slice_bound(upper, size, size);

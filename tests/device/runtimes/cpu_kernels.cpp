@@ -21,7 +21,7 @@ using __half = _Float16;
 namespace {
 
 float __half2float(__half value) {
-  return value;
+  return static_cast<float>(value);
 }
 __half __float2half(float value) {
   return static_cast<__half>(value);

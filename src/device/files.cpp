@@ -25,6 +25,7 @@ using File = std::unique_ptr<std::FILE, CloseFile>;
 }  // namespace
 
 std::string read_file(const std::string& path) {
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): File closes it.
   const File file(std::fopen(path.c_str(), "rbe"));
   if (!file) {
     fail("read", path);
@@ -41,6 +42,7 @@ std::string read_file(const std::string& path) {
 }
 
 void write_file(const std::string& path, std::string_view bytes) {
+  // NOLINTNEXTLINE(clang-analyzer-unix.Stream): File closes it.
   const File file(std::fopen(path.c_str(), "wbe"));
   if (!file || std::fwrite(bytes.data(), 1, bytes.size(), file.get()) != bytes.size() || std::fflush(file.get()) != 0) {
     fail("write", path);

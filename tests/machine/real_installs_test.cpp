@@ -137,7 +137,7 @@ TEST_CASE("Both real rocm_smi libraries are loaded, and one that lists no GPU co
   }
 }
 
-TEST_CASE("A stand-in rocm_smi adds the GPU's health, and its crash costs one line") {
+TEST_CASE("A stand-in rocm_smi adds the GPU's health, and its crash costs one line", "[root]") {
   const Sandbox rocm;
   rocm.write(".info/version", "6.4.1");
   rocm.link("lib/librocm_smi64.so.1", built_path("tests/runtimes/smi/librocm_smi64.so.1"));

@@ -78,7 +78,7 @@ TEST_CASE("a uv environment is resolved, and its fix uses uv", "[python]") {
   CHECK(outcome.fix("torch-missing").starts_with("uv pip install --python '" + box.path("a b/bin/python") + "'"));
 }
 
-TEST_CASE("libraries of editable and egg installs are found", "[python]") {
+TEST_CASE("libraries of editable and egg installs are found", "[python][debian]") {
   const Venv venv("torch-2.1");
   const auto& box = venv.box();
   const Strings editable{"-m", "pip", "install", "--no-build-isolation", "--no-deps", "--use-pep517", "-e", "."};
@@ -97,7 +97,7 @@ TEST_CASE("libraries of editable and egg installs are found", "[python]") {
   CHECK(binaries.items[0]["path"].string == box.path("project/" + folder + "/_C.so"));
 }
 
-TEST_CASE("an unzipped egg is found through easy-install.pth", "[python]") {
+TEST_CASE("an unzipped egg is found through easy-install.pth", "[python][debian]") {
   const Venv venv;
   const auto egg = venv.site_name("my_ops-1.2-py3.10-linux-x86_64.egg");
   venv.box().write(venv.site_name("easy-install.pth"), "./my_ops-1.2-py3.10-linux-x86_64.egg\n");

@@ -6,14 +6,16 @@ add_library(rocmcheck-device-parts STATIC
   bandwidth.cpp comparison.cpp device_list.cpp element_type.cpp files.cpp health.cpp hiprtc.cpp
   kernels.cpp library.cpp problem.cpp record.cpp reductions.cpp runtime.cpp)
 target_include_directories(rocmcheck-device-parts PUBLIC ${PROJECT_SOURCE_DIR}/src)
-target_compile_options(rocmcheck-device-parts PRIVATE -O2)
+target_compile_options(rocmcheck-device-parts PRIVATE -O2 -fno-sanitize=all)
 target_link_libraries(rocmcheck-device-parts PUBLIC rocmcheck-warnings ${CMAKE_DL_LIBS})
 
 add_executable(rocmcheck-device main.cpp)
 # Before glibc 2.34, a program must start with libpthread if a library that it opens makes threads.
 target_link_libraries(rocmcheck-device PRIVATE rocmcheck-device-parts
   -Wl,--push-state,--no-as-needed -lpthread -Wl,--pop-state)
-target_link_options(rocmcheck-device PRIVATE
+# A sanitizer's runtime would bring the system's libstdc++ in, ahead of the one that HIP needs.
+target_compile_options(rocmcheck-device PRIVATE -fno-sanitize=all)
+target_link_options(rocmcheck-device PRIVATE -fno-sanitize=all
   -static-libstdc++ -static-libgcc -Wl,--exclude-libs,ALL)
 set_target_properties(rocmcheck-device PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}" SKIP_BUILD_RPATH ON INSTALL_RPATH "")

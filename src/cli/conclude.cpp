@@ -126,7 +126,7 @@ Report make_report(const Session& session, Facts facts, const Judge& judge) {
     redact(session, report.facts, selectors);
   }
   report.redacted = is_redacting(session) || only_repeats_redacted_facts(session);
-  fill_report({report.facts, session.knowledge, selectors, session.work_folder}, judge, report);
+  fill_report({report.facts, session.knowledge, selectors, session.work_folder, session.sources_failed}, judge, report);
   for_each_command(report, [&](Text& command) { command = with_credentials(report.facts, std::move(command)); });
   secrets_of(session).mask(report);
   return report;

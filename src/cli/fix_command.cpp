@@ -1,11 +1,11 @@
 #include "cli/command.hpp"
 #include "cli/conclude.hpp"
 #include "cli/plan_runner.hpp"
-#include "cli/ported_targets.hpp"
 #include "cli/resolve.hpp"
 #include "cli/survey.hpp"
 #include "host/streams.hpp"
 #include "host/temporary_folder.hpp"
+#include "knowledge/repairs.hpp"
 #include "rules/build/preflight.hpp"
 #include "rules/judge.hpp"
 #include "util/encoding.hpp"
@@ -44,8 +44,8 @@ class Repair {
       session_.settings.python = session_.settings.python.value_or(facts->python->prefix);
     }
     const auto report = report_with_plan(*facts);
-    if (const auto ported = ported_.port(session_, report, line_); !ported || *ported) {
-      return ported ? run() : fail(ported);
+    if (failed_build_ && !patches(report.plan)) {
+      return finish(*failed_build_, exit_findings);
     }
     const bool is_done = has_targets() && is_installed_already({*facts, session_.knowledge, session_.settings.ignored});
     const auto plan = is_done ? DividedPlan() : divide_plan(session_.knowledge, report, has_targets());
@@ -71,6 +71,8 @@ class Repair {
 
  private:
   bool has_targets() const { return names_targets(line_); }
+
+  static bool patches(const Steps& steps) { return first_with(steps, StepKind::patch, &Step::kind) != nullptr; }
 
   static std::string environment_name(const Facts& facts) { return printable(facts.python.value_or(Python()).prefix); }
 
@@ -126,6 +128,13 @@ class Repair {
       end_as_command_did(*end);
       return end->status;
     }
+    if (end && end->status != 0 && end->kind == StepKind::patch) {
+      say("nothing was built, since the sources need the work by hand that `port` lists above", "fix");
+      auto report = failed_build_.value_or(judged(session_, before));
+      report.advice.reset();
+      report.plan.clear();
+      return finish(report, exit_findings);
+    }
     auto after = end.and_then(
         [&](const CommandEnd& /*end*/) { return has_targets() ? survey_for(session_, line_) : survey(session_); });
     if (!after) {
@@ -138,8 +147,13 @@ class Repair {
     }
     const auto report = judged(session_, std::move(*after));
     // Only the compiler finds some of the faults that a patch cures.
-    if (const auto ported = end->status != 0 ? ported_.port(session_, report, line_) : false; !ported || *ported) {
-      return ported ? run() : fail(ported);
+    const auto blames_sources = [&](const Finding& finding) {
+      return finding.is_sure_error() && is_portable_cause(session_.knowledge, finding.id);
+    };
+    if (end->status != 0 && has_targets() && !patches(steps) && std::ranges::any_of(report.findings, blames_sources)) {
+      failed_build_ = report;
+      session_.sources_failed = true;
+      return run();
     }
     return finish(report, end->status == 0 ? exit_passed : exit_findings);
   }
@@ -147,7 +161,7 @@ class Repair {
   Session session_;
   InstallerLine line_;
   std::string work_folder_;
-  PortedTargets ported_;
+  std::optional<Report> failed_build_;  // Set while the build is tried again from a patched copy.
 };
 
 Result<int> run_fix(const Session& session) {

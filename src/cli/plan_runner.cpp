@@ -71,6 +71,21 @@ Result<CommandEnd> run_keeping_torch(const Shell& shell, const Facts& facts, con
   });
 }
 
+// The step names rocmcheck, which has to be this program with these rules, whether or not it is on PATH.
+Result<CommandEnd> run_own_program(const Session& session, const Shell& shell, const Step& step) {
+  return TemporaryFolder::create().and_then([&](const TemporaryFolder& folder) {
+    folder.add_link("rocmcheck", session.caller.real_path("/proc/self/exe").value_or(""));
+    auto rules = session.arguments.all("--rules");
+    rules.insert(rules.begin(), session.caller.variable("ROCMCHECK_RULES").value_or(""));
+    return shell.run(step.command, {shell_export("PATH", folder.path()) + R"(:"$PATH")",
+                                    shell_export("ROCMCHECK_RULES", join(rules, ":"))});
+  });
+}
+
+Result<CommandEnd> run_step(const Session& session, const Shell& shell, const Facts& facts, const Step& step) {
+  return step.kind == StepKind::patch ? run_own_program(session, shell, step) : run_keeping_torch(shell, facts, step);
+}
+
 // The state that a failed step goes back to.
 class Checkpoint {
  public:
@@ -194,7 +209,7 @@ DividedPlan divide_plan(const Knowledge& knowledge, const Report& report, bool i
   return divided;
 }
 
-Result<CommandEnd> take_steps(const Session& session, const Facts& facts, const Steps& steps, RunLog& log) {
+Result<PlanEnd> take_steps(const Session& session, const Facts& facts, const Steps& steps, RunLog& log) {
   const InterruptGuard guard;
   Shell shell(session, facts, log);
   auto now = survey(session);
@@ -212,7 +227,7 @@ Result<CommandEnd> take_steps(const Session& session, const Facts& facts, const 
       shell.set(step);
       continue;
     }
-    auto end = was_interrupted() ? interrupted : run_keeping_torch(shell, *now, step);
+    auto end = was_interrupted() ? interrupted : run_step(session, shell, *now, step);
     const bool is_last = i + 1 == steps.size();
     if (end && end->status == 0 && !step.subject.empty() && (is_last || steps[i + 1].subject != step.subject)) {
       now = survey(session);
@@ -224,10 +239,10 @@ Result<CommandEnd> take_steps(const Session& session, const Facts& facts, const 
     if (!end || end->status != 0 || end->interrupted) {
       say(fmt::format("step {} {}", i + 1, end && end->status == 0 ? "was interrupted" : "did not finish"), "fix");
       checkpoint->go_back(session, shell);
-      return end && end->status == 0 ? interrupted : end;
+      return end.map([&](const CommandEnd& how) { return PlanEnd{how.status == 0 ? interrupted : how, step.kind}; });
     }
   }
-  return now.map([](const Facts& /*facts*/) { return CommandEnd(); });
+  return now.map([](const Facts& /*facts*/) { return PlanEnd(); });
 }
 
 }  // namespace rocmcheck

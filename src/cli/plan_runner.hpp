@@ -14,9 +14,13 @@ struct DividedPlan {
 // torch's.
 DividedPlan divide_plan(const Knowledge& knowledge, const Report& report, bool is_one_install);
 
+struct PlanEnd : CommandEnd {
+  std::optional<StepKind> kind;  // That of the step that did not finish.
+};
+
 // Takes the steps in order, and stops at the first that fails. It then removes what it had put in for that package, so
 // the package and its surroundings are as they were. A plan that changes torch is taken back whole. Returns how the
 // last step that it started ended.
-Result<CommandEnd> take_steps(const Session& session, const Facts& facts, const Steps& steps, RunLog& log);
+Result<PlanEnd> take_steps(const Session& session, const Facts& facts, const Steps& steps, RunLog& log);
 
 }  // namespace rocmcheck

@@ -39,6 +39,10 @@ Result<int> run_port(const Session& session) {
   if (operands.size() != 1) {
     return fail("name one folder, as in: rocmcheck port ./my-extension");
   }
+  const auto copy = session.arguments.last("--into");
+  if (const auto free = copy ? check_place_of_copy(session.host, operands.front(), *copy) : Result<void>(); !free) {
+    return fail(free);
+  }
   auto facts = survey(session);
   const auto ported = facts.and_then([&](Facts& known) {
     return port_folder(session.host, session.knowledge, operands.front(), [](auto line) { say(line, "port"); }, known);
@@ -48,12 +52,18 @@ Result<int> run_port(const Session& session) {
   }
   auto report = make_report(session, std::move(*facts), judge_port);
   report.patch = ported->patch;
+  const int status = port_status(session, report);
+  // Without a copy, the build that follows cannot make code that is still wrong.
+  const auto write_copy = [&] {
+    return copy && status == exit_passed ? write_patched_copy(session.host, operands.front(), *ported, *copy)
+                                         : Result<void>();
+  };
   if (session.settings.format == Format::json) {
-    return write_report(session, report).map([&] { return port_status(session, report); });
+    return write_report(session, report).and_then(write_copy).map([&] { return status; });
   }
   const auto style = text_style(session.arguments, session.caller, Stream::error);
   std::ignore = write_stream(Stream::error, render_text(report, style, describe_port));
-  return write_output(session, ported->patch).map([&] { return port_status(session, report); });
+  return write_output(session, ported->patch).and_then(write_copy).map([&] { return status; });
 }
 
 }  // namespace
@@ -71,6 +81,9 @@ Command port_command() {
       .operands = "FOLDER",
       .shared_options = {"--python", "--rocm", "--arch", "--env", "--ignore", "--strict", "--json", "--full",
                          "--output"},
+      .options = {{.name = "--into",
+                   .value = "DIR",
+                   .help = "If nothing remains, also make this new folder a patched copy of FOLDER."}},
       .examples = {{"Port a checkout in place:", "rocmcheck port --arch gfx90a . | git apply"},
                    {"Save the patch, to read it first:", "rocmcheck port -o rocm.patch ./simple-knn"}},
       .run = run_port,

@@ -24,6 +24,7 @@ struct Session {
   TextStyle style;
   std::optional<Report> saved;             // --from's report. Its facts list what it cannot answer among their gaps.
   std::optional<std::string> work_folder;  // `fix` has one, for the clones and wheels of its plan.
+  bool sources_failed = false;             // The build that `fix` tried has shown faults in the sources.
   std::shared_ptr<const OpenImage> image;  // What `host` reads, if that is an image.
   std::optional<Facts> node;               // With --root, --from's report gives only the GPUs and the driver.
 };

@@ -22,13 +22,14 @@ std::string with_groups(std::string_view text, const source::Groups& groups, std
   return filled;
 }
 
-SourceRepair with_name(SourceRepair repair, const std::string& name) {
-  repair.name = name;
-  repair.find = replace_all(repair.find, "{name}", "\\Q" + name + "\\E");
-  for (auto* text : {&repair.summary, &repair.text, &repair.include}) {
-    *text = replace_all(*text, "{name}", name);
+// A function would be defined twice where a source and its header both need it.
+std::string defined_once(const SourceRepair& repair) {
+  std::string text(trim(repair.text, "\n"));
+  if (repair.action != RepairAction::define || text.starts_with("#define")) {
+    return text + "\n";
   }
-  return repair;
+  const auto name = repair.names.empty() ? replace_all(repair.id, "-", "_") : std::string(trim(repair.name, "_"));
+  return fmt::format("#ifndef ROCM_{0}\n#define ROCM_{0}\n{1}\n#endif\n", to_upper(name), text);
 }
 
 Replacements edits_at_matches(const SourceRepair& repair, std::string_view source,
@@ -74,12 +75,17 @@ Result<void> SourceRepair::validate() const {
 }
 
 Strings SourceRepair::test(const Knowledge& /*knowledge*/) const {
-  const auto repair = with_name(*this, name);
-  if (const auto sound = Pattern(repair.find).check().and_then([&] { return Pattern(error).check(); }).and_then([&] {
-        return Pattern(unless).check();
-      });
-      !sound) {
-    return {sound.error().message};
+  const auto named = for_name(name);
+  if (!named) {
+    return {"the name of its example is not among its names"};
+  }
+  const auto& repair = *named;
+  Strings patterns{repair.find, error, unless};
+  append(patterns, collect(names, [](const auto& entry) { return entry.first; }));
+  for (const auto& pattern : patterns) {
+    if (const auto sound = Pattern(pattern).check(); !sound) {
+      return {sound.error().message};
+    }
   }
   EditedText edited(before);
   edited.replace(action == RepairAction::word ? Replacements() : repair.edits_to(before));
@@ -92,9 +98,24 @@ Strings SourceRepair::test(const Knowledge& /*knowledge*/) const {
                                                                         : Strings{"it edits its own result again"};
 }
 
+std::optional<SourceRepair> SourceRepair::for_name(const std::string& given) const {
+  const auto* entry =
+      first_where(names, [&](const auto& one) { return source::has_match(given, "\\A(?:" + one.first + ")\\z"); });
+  if (entry == nullptr && !names.empty()) {
+    return std::nullopt;
+  }
+  auto repair = *this;
+  repair.name = given;
+  repair.find = replace_all(find, "{name}", "\\Q" + given + "\\E");
+  for (auto* filled : {&repair.summary, &repair.text, &repair.include}) {
+    *filled = replace_all(replace_all(*filled, "{value}", entry != nullptr ? entry->second : ""), "{name}", given);
+  }
+  return repair;
+}
+
 std::optional<SourceRepair> SourceRepair::for_error(std::string_view message) const {
   const auto match = error.empty() ? std::nullopt : Pattern(error).find(message);
-  return match ? std::optional(with_name(*this, value_at(match->captures, "name").value_or(""))) : std::nullopt;
+  return match ? for_name(value_at(match->captures, "name").value_or("")) : std::nullopt;
 }
 
 Replacements SourceRepair::edits_to(std::string_view source, std::optional<std::size_t> line) const {
@@ -110,8 +131,8 @@ Replacements SourceRepair::edits_to(std::string_view source, std::optional<std::
   const auto openings = source::openings_of(source);
   const auto opening = action == RepairAction::prepend ? openings.before_includes : openings.after_includes;
   Replacements edits;
-  if (action == RepairAction::add || action == RepairAction::prepend) {
-    const auto block = std::string(trim(text, "\n")) + "\n";
+  if (action == RepairAction::add || action == RepairAction::prepend || action == RepairAction::define) {
+    const auto block = defined_once(*this);
     constexpr std::string_view guard = "#ifdef USE_ROCM\n";
     // It joins a block that an earlier repair has put there.
     const auto earlier = source::find_matches(source.substr(opening),
@@ -141,7 +162,15 @@ std::optional<Strings> SourceRepair::words_for(std::string_view word) const {
 
 bool is_portable_cause(const Knowledge& knowledge, const CauseId& cause) {
   return cause == Cause::warp_size_assumed || cause == Cause::hipify_name_clash ||
+         cause == Cause::cuda_branch_skipped || cause == Cause::package_version_mismatch ||
          std::ranges::any_of(knowledge.all<SourceRepair>(), [&](const auto& repair) { return repair.cause == cause; });
+}
+
+bool has_repair_for_name(const Knowledge& knowledge, const std::string& name) {
+  return std::ranges::any_of(knowledge.all<SourceRepair>(), [&](const SourceRepair& row) {
+    return row.names.empty() ? row.action == RepairAction::swap && source::has_match("#include <" + name + ">", row.find)
+                             : row.for_name(name).has_value();
+  });
 }
 
 }  // namespace rocmcheck

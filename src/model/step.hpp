@@ -11,11 +11,12 @@ namespace rocmcheck {
 //   install, uninstall  packages of the judged environment
 //   environment         something else in that environment
 //   source              a checkout that the plan itself makes
+//   patch               a patched copy of a folder, which the plan itself makes
 //   build               nothing; it only makes a wheel
 //   variable            the user's shell
 //   user                the user's own files or session
 //   system              the machine, as root
-ROCMCHECK_ENUM(StepKind, install, uninstall, environment, source, build, variable, user, system)
+ROCMCHECK_ENUM(StepKind, install, uninstall, environment, source, patch, build, variable, user, system)
 
 struct StepPackage {
   std::string name;

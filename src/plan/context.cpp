@@ -59,8 +59,9 @@ Platform Context::platform(const std::optional<Version>& rocm) const {
           .glibc = facts.machine.glibc};
 }
 
-bool Context::ignores(Cause cause, std::string_view subject) const {
-  return includes(ignored, name_of(cause)) || includes(ignored, fmt::format("{}:{}", name_of(cause), subject));
+bool Context::ignores(const CauseId& cause, std::string_view subject) const {
+  const std::string id(cause);
+  return includes(ignored, id) || includes(ignored, fmt::format("{}:{}", id, subject));
 }
 
 std::optional<Version> system_rocm(const Facts& facts) {

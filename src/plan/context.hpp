@@ -25,6 +25,7 @@ struct Context {
   const Knowledge& knowledge;
   Strings ignored;                         // What --ignore names. The planner changes nothing for the sake of these.
   std::optional<std::string> work_folder;  // When the plan is to be carried out, a folder for its clones and wheels.
+  bool sources_failed = false;             // A build has shown faults in the sources that `port` may repair.
   Environment environment{facts.python, facts.torch, facts.packages};
 
   Context after(const Steps& steps) const;
@@ -32,7 +33,7 @@ struct Context {
   Context with_python(const std::optional<Version>& version) const;
   // A wheel must go with torch's runtime and a build with the system's compiler, so the caller says which ROCm counts.
   Platform platform(const std::optional<Version>& rocm) const;
-  bool ignores(Cause cause, std::string_view subject) const;
+  bool ignores(const CauseId& cause, std::string_view subject) const;
 };
 
 // The ROCm release that would compile an extension.

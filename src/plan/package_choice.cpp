@@ -101,6 +101,9 @@ std::optional<PackageChoice> choose_package(const Context& context, const Instal
   }
   const bool is_same_tree = source.before.empty() && source.target.path == asked.target.path;
   choice.recipe.forecast.scan = is_same_tree ? asked.scan : nullptr;
+  if (is_same_tree && request.needs_patch) {
+    take_patched_copy(context, asked, choice.recipe.source);
+  }
   choice.unmet = request.is_met ? std::vector<Limit>() : unmet_limits(context, choice.recipe);
   if (const auto limit = request.is_met ? std::nullopt : dropped_version(request, choice.recipe);
       limit && !context.ignores(limit->cause, asked.subject())) {

@@ -10,6 +10,7 @@ struct PackageRequest {
   bool is_faulty = false;             // What the installer would take as asked is known not to work.
   bool is_met = false;                // A sound copy is installed, and no build was asked for.
   bool shares_torch = false;          // Something else in the plan uses torch, so its route must not bring another.
+  bool needs_patch = false;           // Its sources have faults that `port` may repair.
   std::optional<NeedPackage> repair;  // Set when a finding asks for it, and not the user.
 };
 

@@ -10,6 +10,7 @@ struct SourceChoice {
   InstallTarget target;
   bool differs = false;  // From what was asked for.
   bool prebuilt = false;
+  bool patched = false;  // It is a copy of the asked folder that `port` has repaired.
   std::string summary;
   Strings index_words;
   Strings settings;            // Variables that belong to this way, as NAME=value.
@@ -32,6 +33,11 @@ bool brings_torch(const Knowledge& knowledge, const SourceChoice& source);
 
 // The asked repository or checkout, moved to a branch. Nothing for any other source.
 std::optional<SourceChoice> on_branch(const Forecast& asked, const Branch& branch);
+
+// Whether the installer can be given a copy of this target in its place.
+bool can_build_from_copy(const Context& context, const Forecast& asked);
+// Has the asked folder built from a copy that `port` repairs.
+void take_patched_copy(const Context& context, const Forecast& asked, SourceChoice& choice);
 
 // What keeps the ROCm wheel that was asked for from working here.
 std::optional<Misfit> unsuited_wheel(const Context& context, const Forecast& forecast);

@@ -112,6 +112,10 @@ std::string verify_command(const Facts& facts, const Strings& words) {
 }
 
 std::string verify_command(const Facts& facts, const Strings& words, const std::optional<Python>& python) {
+  return shell_command(own_command(facts, words, python));
+}
+
+Strings own_command(const Facts& facts, const Strings& words, const std::optional<Python>& python) {
   const bool names_command = !words.empty() && !words.front().starts_with('-');
   const auto rest = words.begin() + (names_command ? 1 : 0);
   Strings command{"rocmcheck"};
@@ -133,7 +137,7 @@ std::string verify_command(const Facts& facts, const Strings& words, const std::
     append(command, Strings{"--arch", join(archs, ",")});
   }
   command.insert(command.end(), rest, words.end());
-  return shell_command(command);
+  return command;
 }
 
 }  // namespace rocmcheck

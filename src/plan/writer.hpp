@@ -23,5 +23,7 @@ std::optional<Text> recipe_line(const Context& context, Step step, ImageFormat f
 // `rocmcheck WORDS` on the same environment and targets. A command's name goes first among the words.
 std::string verify_command(const Facts& facts, const Strings& words = {});
 std::string verify_command(const Facts& facts, const Strings& words, const std::optional<Python>& python);
+// The words of that command.
+Strings own_command(const Facts& facts, const Strings& words, const std::optional<Python>& python);
 
 }  // namespace rocmcheck

@@ -49,7 +49,7 @@ bool scan_code(const Host& host, const Knowledge& knowledge, const ScanRequest& 
   note_shortfall(source::scan_sources(tree, plan, *toolkit, scan), scan, facts);
   // A profiled package is judged by its profile, which says which GPUs it supports.
   if (request.profile == nullptr && !plan.extensions.empty()) {
-    scan.lane_sites = source::find_lane_sites(knowledge, tree, plan);
+    source::find_silent_faults(knowledge, tree, plan, scan);
   }
   return plan.complete && !plan.extensions.empty() &&
          std::all_of(plan.extensions.begin(), plan.extensions.end(), [](const GpuExtension& one) { return one.sure; });

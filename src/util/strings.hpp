@@ -51,6 +51,7 @@ std::optional<std::pair<std::string_view, std::string_view>> split_once(std::str
 
 bool contains(std::string_view text, std::string_view part);
 std::string to_lower(std::string_view text);
+std::string to_upper(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 std::string join(const Strings& pieces, std::string_view separator);
 std::string join_non_empty(Strings pieces, std::string_view separator);

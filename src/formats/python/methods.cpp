@@ -55,13 +55,6 @@ Object test_affix(const std::string& text, std::string_view test, const Object& 
   return make_truth(false);
 }
 
-std::string to_upper(std::string text) {
-  for (char& c : text) {
-    c = is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c;
-  }
-  return text;
-}
-
 void doubt_all(Items& items) {
   items.open = true;
   for (auto& value : items.values) {

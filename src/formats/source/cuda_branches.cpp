@@ -107,8 +107,8 @@ Replacements change_test(std::string_view text, const Conditional::Branch& branc
 
 }  // namespace
 
-Replacements take_cuda_branches(std::string_view text) {
-  Replacements edits;
+std::vector<SkippedBranch> find_skipped_branches(std::string_view text) {
+  std::vector<SkippedBranch> skipped;
   const auto code = has_match(text, "__CUDA_ARCH__|__NVCC__|__CUDACC_VER|CUDA(?:RT)?_VERSION") ? live_code(text) : "";
   const auto all = code.empty() ? std::vector<Conditional>() : conditionals_of(text);
   for (const auto& conditional : all) {
@@ -120,6 +120,7 @@ Replacements take_cuda_branches(std::string_view text) {
          !turns_needed_code_on(code, all, code_in(conditional, *cuda)))) {
       continue;
     }
+    auto& edits = skipped.emplace_back(SkippedBranch{conditional.lines.begin}).repair;
     for (std::size_t number = 0; number <= *cuda && number < conditional.branches.size(); ++number) {
       const auto& branch = conditional.branches[number];
       if (const bool holds = number == *cuda; truth_of(branch.condition, Compilation::rocm) != holds) {
@@ -127,7 +128,7 @@ Replacements take_cuda_branches(std::string_view text) {
       }
     }
   }
-  return edits;
+  return skipped;
 }
 
 }  // namespace rocmcheck::source

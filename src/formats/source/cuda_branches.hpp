@@ -5,8 +5,13 @@
 namespace rocmcheck::source {
 
 // HIP defines neither __CUDA_ARCH__ nor CUDA's version, so it takes the branch for the host or for the oldest GPU. That
-// compiles even where the branch is empty, only aborts, or adds without an atomic. These edits have ROCm take CUDA's
-// branch there, and leave every branch that is a real fallback.
-Replacements take_cuda_branches(std::string_view text);
+// compiles even where the branch is empty, only aborts, or adds without an atomic.
+struct SkippedBranch {
+  std::size_t position = 0;  // That of the #if.
+  Replacements repair;       // It has ROCm take CUDA's branch.
+};
+
+// A branch for which ROCm has a real fallback is none of these.
+std::vector<SkippedBranch> find_skipped_branches(std::string_view text);
 
 }  // namespace rocmcheck::source

@@ -42,6 +42,9 @@ struct Exchange {
   bool has_width = false;
   std::size_t close = 0;
 
+  // These are CUDA's forms, whose masks have 32 bits. A macro takes their place.
+  bool uses_mask() const { return takes_mask || operation == "activemask"; }
+  bool moves_values() const { return operation != "syncwarp" && operation != "activemask"; }
   bool is_shuffle() const { return operation.starts_with("shfl"); }
   bool gives_mask() const { return operation == "ballot" || operation == "activemask"; }
   bool has_narrow_mask() const {
@@ -58,14 +61,13 @@ std::vector<Exchange> exchanges_in(std::string_view code, const Constants& const
           code,
           R"(\b(__(shfl(?:_up|_down|_xor)?|ballot|any|all|match_a\w+?|reduce_\w+?|syncwarp|activemask)(_sync)?)\s*\()")) {
     const auto call = read_brackets(code, match[0].end - 1);
-    const bool is_active_mask = match[2].in(code) == "activemask";
     const bool is_repair = contains(whole_lines(code, match[0]).in(code), "#define WARP32_");
-    if (!call || is_repair || (call->items.empty() && !is_active_mask) ||
+    if (!call || is_repair || (call->items.empty() && match[2].in(code) != "activemask") ||
         contains(Span{match[0].end, call->close}.in(code), "__VA_ARGS__")) {
       continue;
     }
     Exchange exchange{.name = match[1], .operation = match[2].in(code), .close = call->close};
-    exchange.takes_mask = (!match[3].in(code).empty() && !is_active_mask) || exchange.operation == "syncwarp";
+    exchange.takes_mask = !(match[3].in(code).empty() || call->items.empty()) || exchange.operation == "syncwarp";
     exchange.mask = exchange.takes_mask ? value_of(call->items.front().in(code), constants) : "";
     auto arguments = call->items.size();
     for (const auto& list : find_matches(Span{match[0].end, call->close}.in(code), R"(\w<[\w\s:,*]+>\s*[(:{])")) {
@@ -132,16 +134,14 @@ std::string_view fault_of(const Exchange& exchange, std::string_view code, const
   // A butterfly of 32 lanes stays in its half of the wavefront, unless the code round it goes by the real width.
   const bool may_cross = exchange.is_shuffle()
                              ? !exchange.has_width && (exchange.operation != "shfl_xor" || contains(code, "warpSize"))
-                             : exchange.operation != "syncwarp" && exchange.operation != "activemask";
+                             : exchange.moves_values();
   return may_cross && counts_lanes_to_32(function_and_callers(build, code, exchange.name.begin), constants)
              ? "a shuffle or vote across the whole wavefront, in code that counts 32 lanes"
              : "";
 }
 
 std::string macro_name(const Exchange& exchange) {
-  std::string name = fmt::format("WARP32_{}", exchange.operation);
-  std::ranges::transform(name, name.begin(), [](char c) { return is_lower(c) ? static_cast<char>(c - 'a' + 'A') : c; });
-  return name;
+  return "WARP32_" + to_upper(exchange.operation);
 }
 
 constexpr auto width_macro = "WARP32_SIZE";
@@ -149,20 +149,20 @@ constexpr auto width_macro = "WARP32_SIZE";
 // The lanes of the mask, in the caller's half of the wavefront, for which this holds.
 constexpr std::string_view half_ballot = "(unsigned)(__ballot({}) >> (__lane_id() & 32) & (mask))";
 
-std::string macros_for(const std::map<std::string, std::string_view>& operations) {
+std::string macros_for(const std::map<std::string, Exchange>& exchanges) {
   std::string on_rocm = fmt::format("#define {} 32\n", width_macro);
   std::string on_cuda = fmt::format("#define {} warpSize\n", width_macro);
-  for (const auto& [name, operation] : operations) {
-    const auto votes = [](std::string_view test) { return replace_all(half_ballot, "{}", test); };
-    const std::map<std::string_view, std::string> forms{{"ballot", "(" + votes("__VA_ARGS__") + ")"},
-                                                        {"any", "(" + votes("__VA_ARGS__") + " != 0)"},
-                                                        {"all", "(" + votes("!(__VA_ARGS__)") + " == 0)"}};
-    const auto form = value_at(forms, operation).value_or(fmt::format("__{}(__VA_ARGS__)", operation));
-    const bool is_active_mask = operation == "activemask";
-    on_rocm += is_active_mask ? fmt::format("#define {}() (unsigned)(__ballot(1) >> (__lane_id() & 32))\n", name)
-                              : fmt::format("#define {}(mask, ...) {}\n", name, form);
-    on_cuda += fmt::format("#define {}(...) __{}{}(__VA_ARGS__)\n", name, operation,
-                           is_active_mask || operation == "syncwarp" ? "" : "_sync");
+  const auto votes = [](std::string_view test) { return replace_all(half_ballot, "{}", test); };
+  const std::map<std::string_view, std::string> forms{
+      {"ballot", "(mask, ...) (" + votes("__VA_ARGS__") + ")"},
+      {"any", "(mask, ...) (" + votes("__VA_ARGS__") + " != 0)"},
+      {"all", "(mask, ...) (" + votes("!(__VA_ARGS__)") + " == 0)"},
+      {"activemask", "() (unsigned)(__ballot(1) >> (__lane_id() & 32))"}};
+  for (const auto& [name, exchange] : exchanges) {
+    const auto operation = exchange.operation;
+    on_rocm += fmt::format("#define {}{}\n", name,
+                           value_at(forms, operation).value_or(fmt::format("(mask, ...) __{}(__VA_ARGS__)", operation)));
+    on_cuda += fmt::format("#define {}(...) __{}{}(__VA_ARGS__)\n", name, operation, exchange.moves_values() ? "_sync" : "");
   }
   return fmt::format(
       "#ifdef USE_ROCM\n// A wavefront may have 64 lanes. Each half of it then acts as one warp of "
@@ -171,17 +171,16 @@ std::string macros_for(const std::map<std::string, std::string_view>& operations
 }
 
 bool can_be_confined(const Exchange& exchange, std::string_view code, const Constants& constants) {
+  if (exchange.uses_mask()) {
+    return !exchange.operation.starts_with("match") && !exchange.operation.starts_with("reduce");
+  }
+  // CUDA has long had only the forms with a mask. One without may have been written for HIP, and so for 64 lanes.
   const auto function = function_at(code, exchange.name.begin);
   const auto is_wide = [&](const Groups& word) {
     return has_match(value_of(word[0].in(function), constants), "^6[34]u?$");
   };
-  // CUDA has long had only the forms with a mask. One without may have been written for HIP, and so for 64 lanes.
-  if (!exchange.takes_mask && exchange.operation != "activemask") {
-    return exchange.is_shuffle() && !has_match(function, R"(\bfor\s*\([^;]*=\s*32\b)") &&
-           std::ranges::none_of(find_matches(function, R"(\w+)"), is_wide);
-  }
-  return exchange.is_shuffle() ||
-         includes(std::array{"ballot", "any", "all", "syncwarp", "activemask"}, exchange.operation);
+  return exchange.is_shuffle() && !has_match(function, R"(\bfor\s*\([^;]*=\s*32\b)") &&
+         std::ranges::none_of(find_matches(function, R"(\w+)"), is_wide);
 }
 
 // A constant that a branch for ROCm sets to 64 is the author's own count of lanes, whatever its name.
@@ -269,11 +268,11 @@ std::map<std::string, LaneRepair> confine_to_32_lanes(const BuildCode& build, bo
     }
     has_fault = has_fault || !mixed_widths(code).empty();
     LaneRepair repair;
-    std::map<std::string, std::string_view> operations;
+    std::map<std::string, Exchange> macros;
     for (const auto& exchange : exchanges) {
       has_fault = has_fault || !fault_of(exchange, code, build, constants).empty();
-      if (exchange.takes_mask || exchange.operation == "activemask") {
-        operations[macro_name(exchange)] = exchange.operation;
+      if (exchange.uses_mask()) {
+        macros[macro_name(exchange)] = exchange;
         repair.replacements.push_back({exchange.name.begin, exchange.name.end, macro_name(exchange)});
       }
       if (exchange.is_shuffle() && !exchange.has_width) {
@@ -283,7 +282,7 @@ std::map<std::string, LaneRepair> confine_to_32_lanes(const BuildCode& build, bo
     for (const auto& match : find_matches(code, R"(\bwarpSize\b)")) {
       repair.replacements.push_back({match[0].begin, match[0].end, width_macro});
     }
-    repair.macros = macros_for(operations);
+    repair.macros = macros_for(macros);
     if (!repair.replacements.empty()) {
       repairs[file] = std::move(repair);
     }

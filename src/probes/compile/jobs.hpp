@@ -81,9 +81,7 @@ Result<void> check_plan(Workshop& shop, Compiler& compiler, const BuildPlan& pla
 Result<std::string> copy_sources(const Host& host, const Knowledge& knowledge, const std::string& project,
                                  const TemporaryFolder& folder);
 
-// Copies a project's whole folder likewise, for a real build, with these files changed. One with no text is left out.
-Result<std::string> copy_for_build(const Host& host, const std::string& project,
-                                   const std::map<std::string, std::optional<std::string>>& changed,
-                                   const TemporaryFolder& folder);
+// Makes those links, in the folders that lie between the copy and `top`.
+void link_surroundings(const Host& host, std::string project, std::string copy, const std::string& top);
 
 }  // namespace rocmcheck::compile

@@ -13,7 +13,6 @@ namespace {
 
 constexpr std::size_t largest_source = std::size_t{16} << 20U;
 constexpr std::size_t largest_copy = std::size_t{1} << 30U;
-constexpr int levels_above = 3;
 constexpr auto copies_top = "above/the/project";
 
 class Copier {
@@ -91,17 +90,19 @@ class Copier {
   std::size_t bytes_ = 0;
 };
 
-void link_surroundings(const Host& host, std::string project, std::string copy, const TemporaryFolder& folder) {
-  for (int level = 0; level < levels_above; ++level) {
+}  // namespace
+
+void link_surroundings(const Host& host, std::string project, std::string copy, const std::string& top) {
+  constexpr int levels_above = 3;
+  for (int level = 0; level < levels_above && parent_path(copy) != top; ++level) {
     project = parent_path(project);
     copy = parent_path(copy);
     for (const auto& entry : host.list(project).value_or(std::vector<FolderEntry>())) {
-      folder.add_link(join_path(copy, entry.name), join_path(project, entry.name));
+      std::error_code taken;
+      std::filesystem::create_symlink(join_path(project, entry.name), join_path(copy, entry.name), taken);
     }
   }
 }
-
-}  // namespace
 
 Result<std::string> copy_sources(const Host& host, const Knowledge& knowledge, const std::string& project,
                                  const TemporaryFolder& folder) {
@@ -115,46 +116,9 @@ Result<std::string> copy_sources(const Host& host, const Knowledge& knowledge, c
   return folder.add_file(join_path(copy, "setup.py"), "")
       .and_then([&] { return copier.copy_folder(real, copy); })
       .map([&] {
-        link_surroundings(host, real, copy, folder);
+        link_surroundings(host, real, join_path(folder.path(), copy), folder.path());
         return std::string(copy);
       });
-}
-
-Result<std::string> copy_for_build(const Host& host, const std::string& project,
-                                   const std::map<std::string, std::optional<std::string>>& changed,
-                                   const TemporaryFolder& folder) {
-  namespace fs = std::filesystem;
-  const auto real = host.real_path(project).value_or(project);
-  auto copy = copies_top + real;
-  const fs::path to = join_path(folder.path(), copy);
-  if (is_inside(folder.path(), real)) {
-    return fail(fmt::format("{} cannot be copied into itself; set TMPDIR to a folder outside it", real));
-  }
-  std::error_code error;
-  fs::create_directories(to, error);
-  for (const auto& entry : host.list(real).value_or(std::vector<FolderEntry>())) {
-    const auto from = join_path(real, entry.name);
-    const auto inside = host.list(from).value_or(std::vector<FolderEntry>());
-    // The objects of an earlier build would look as new as the patched sources.
-    const bool is_old_build = entry.name == "build" && std::ranges::any_of(inside, [](const FolderEntry& one) {
-                                return one.name.starts_with("temp.");
-                              });
-    if (!error && !is_old_build && !source::is_python_environment(inside)) {
-      fs::copy(from, to / entry.name, fs::copy_options::recursive | fs::copy_options::copy_symlinks, error);
-    }
-  }
-  for (auto file = changed.begin(); !error && file != changed.end(); ++file) {
-    fs::remove(to / file->first, error);
-    const auto& text = file->second;
-    if (const auto written = text ? folder.add_file(join_path(copy, file->first), *text) : Result<void>(); !written) {
-      return fail(written);
-    }
-  }
-  if (error) {
-    return fail(fmt::format("cannot copy {} to {}: {}", real, folder.path(), error.message()));
-  }
-  link_surroundings(host, real, copy, folder);
-  return copy;
 }
 
 }  // namespace rocmcheck::compile

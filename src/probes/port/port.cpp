@@ -197,7 +197,7 @@ class Porter {
     // The scan's doubts are settled by the compiler, even where some flags of the build are not known.
     knows_build_ = knows_build_ && (check.whole || check.failure);
     check.whole = true;
-    scan.lane_sites = source::find_lane_sites(bench_->knowledge, files, plan_);
+    source::find_silent_faults(bench_->knowledge, files, plan_, scan);
     scan.is_git_checkout = host_->exists(join_path(scan.path, ".git"));
     scan.empty_submodules =
         failures_.empty() ? std::vector<EmptySubmodule>() : source::find_empty_submodules(files, {});

@@ -71,11 +71,17 @@ bool repair_lanes(WorkingTree& tree, const Files& files, bool mask_was_refused) 
 
 bool repair_branches(WorkingTree& tree, const Files& files) {
   const SourceRepair repair{.id = "cuda-branch",
-                            .cause = Cause::cuda_only_code,
+                            .cause = Cause::cuda_branch_skipped,
                             .summary = "take CUDA's branch on ROCm too, since the other is not for a GPU"};
-  return std::ranges::count_if(files, [&](const std::string& file) {
-           return tree.bytes(file) != nullptr && tree.edit(file, source::take_cuda_branches(*tree.bytes(file)), repair);
-         }) > 0;
+  bool changed = false;
+  for (const auto& file : files) {
+    Replacements edits;
+    for (const auto& skipped : source::find_skipped_branches(tree.bytes(file) != nullptr ? *tree.bytes(file) : "")) {
+      append(edits, skipped.repair);
+    }
+    changed = tree.edit(file, edits, repair) || changed;
+  }
+  return changed;
 }
 
 bool leave_out(WorkingTree& tree, const std::string& file, const std::vector<source::Span>& spans,

@@ -1,5 +1,7 @@
 #include "probes/source/build_files.hpp"
 
+#include "formats/python/script_edits.hpp"
+#include "formats/source/cuda_branches.hpp"
 #include "formats/source/lanes.hpp"
 #include "knowledge/cuda_libraries.hpp"
 #include "probes/source/issues.hpp"
@@ -79,12 +81,25 @@ std::set<std::string> own_files(const Knowledge& knowledge, const IncludedFiles&
   return files;
 }
 
-std::vector<LaneSite> find_lane_sites(const Knowledge& knowledge, const ProjectFiles& tree, const BuildPlan& plan) {
+void find_silent_faults(const Knowledge& knowledge, const ProjectFiles& tree, const BuildPlan& plan, SourceScan& scan) {
   constexpr std::size_t most_sites = 100;
+  const auto text_of = [&](const std::string& file) {
+    return tree.read(file) != nullptr ? std::string_view(*tree.read(file)) : "";
+  };
+  const auto place_at = [&](const std::string& file, std::size_t position) {
+    return place_in(tree, file, static_cast<int>(line_number_at(text_of(file), position)));
+  };
+  scan.knows_rocm = python::knows_rocm(text_of("setup.py"));
   const auto files = own_files(knowledge, included_files(tree, plan));
-  const auto text_of = [&](const std::string& file) { return tree.read(file) != nullptr ? *tree.read(file) : ""; };
+  for (const auto& file : files) {
+    for (const auto& skipped : find_skipped_branches(text_of(file))) {
+      if (scan.skipped_code.size() < most_sites) {
+        scan.skipped_code.push_back(place_at(file, skipped.position));
+      }
+    }
+  }
   if (std::ranges::none_of(files, [&](const std::string& file) { return may_depend_on_lanes(text_of(file)); })) {
-    return {};
+    return;
   }
   BuildCode build;
   for (const auto& file : files) {
@@ -92,10 +107,9 @@ std::vector<LaneSite> find_lane_sites(const Knowledge& knowledge, const ProjectF
   }
   auto found = find_lane_assumptions(build);
   found.resize(std::min(found.size(), most_sites));
-  return collect<LaneSite>(found, [&](const LaneAssumption& one) {
-    return LaneSite{one.what,
-                    place_in(tree, one.file, static_cast<int>(line_number_at(build[one.file], one.position)))};
-  });
+  scan.lane_sites = collect<LaneSite>(
+      found, [&](const LaneAssumption& one) { return LaneSite{one.what, place_at(one.file, one.position)}; });
+  scan.lanes_have_repair = !found.empty() && !confine_to_32_lanes(build, false).empty();
 }
 
 }  // namespace rocmcheck::source

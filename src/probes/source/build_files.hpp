@@ -17,7 +17,7 @@ bool is_vendored(const Knowledge& knowledge, std::string_view file);
 // The included files, less those.
 std::set<std::string> own_files(const Knowledge& knowledge, const IncludedFiles& included);
 
-// The places in those files that may compute wrongly with 64 lanes.
-std::vector<LaneSite> find_lane_sites(const Knowledge& knowledge, const ProjectFiles& tree, const BuildPlan& plan);
+// Notes the places in those files that compile and may still be wrong: with 64 lanes, or because ROCm skips them.
+void find_silent_faults(const Knowledge& knowledge, const ProjectFiles& tree, const BuildPlan& plan, SourceScan& scan);
 
 }  // namespace rocmcheck::source

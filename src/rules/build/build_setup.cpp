@@ -128,10 +128,8 @@ std::string way_past(const ScriptGate& gate) {
     return "Build it where a GPU is visible, or let that test in setup.py pass when torch.version.hip is set. "
            "Compiling needs no GPU.";
   }
-  return "Use a ROCm port of the package, or change setup.py: when torch.version.hip is set, it should build its "
-         "CUDAExtension without asking for CUDA or running nvcc. `rocmcheck preflight --compile` then tells whether "
-         "the "
-         "sources compile as HIP.";
+  return "Change setup.py so that, when torch.version.hip is set, it builds its CUDAExtension without asking for CUDA "
+         "or running nvcc.";
 }
 
 void judge_script_gate(const TargetCase& one, const ScriptGate& gate) {
@@ -158,7 +156,9 @@ void judge_script_gate(const TargetCase& one, const ScriptGate& gate) {
   if (gate.setting) {
     one.add_avoided(std::move(finding), "Force the GPU build.");
   } else {
-    finding.fix = {.summary = way_past(gate)};
+    const auto* recipe = one.planned.recipe();
+    finding.fix = recipe != nullptr && recipe->source.patched ? patch_fix(one.plan, *recipe, way_past(gate))
+                                                              : Fix{.summary = way_past(gate)};
     one.add(std::move(finding));
   }
 }

@@ -4,6 +4,7 @@
 #include "rules/build/target_case.hpp"
 #include "rules/judge.hpp"
 #include "rules/package/extensions.hpp"
+#include "rules/source/source_scan.hpp"
 
 namespace rocmcheck {
 namespace {
@@ -22,6 +23,7 @@ PackageRequest request_for(const Context& context, const InstallCommand& command
   request.is_faulty = !faults_of_wheel(context, asked).empty() || misfit_of_wheel(context, target);
   request.is_met =
       asked.kept && !asks_for_build(command, asked) && faults_of_installed(context, asked, environment).empty();
+  request.needs_patch = !request.is_met && needs_patch(context, asked);
   return request;
 }
 

@@ -72,6 +72,9 @@ void judge_sources(const Context& context, const Plan& plan, Judgement& judgemen
       if (finding.severity != Severity::note) {
         finding.fix = plan.fix(planned->recipe()->source.summary);
       }
+    } else if (is_known && planned->recipe() && planned->recipe()->source.patched &&
+               is_cured_by_patch(context, *planned->asked().scan, finding)) {
+      finding.fix = patch_fix(plan, *planned->recipe(), finding.fix.summary);
     } else if (is_known && planned->recipe() && finding.id == Cause::submodule_missing) {
       finding.follows.clear();  // The advised command builds this very tree.
     }

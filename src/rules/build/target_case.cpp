@@ -43,6 +43,12 @@ void TargetCase::add_avoided(Finding finding, const std::string& summary) const 
   add_cured(std::move(finding), summary);
 }
 
+Fix patch_fix(const Plan& plan, const Recipe& recipe, const std::string& by_hand) {
+  auto fix = plan.fix(recipe.source.summary);
+  fix.alternatives = {"To do it by hand: " + by_hand};
+  return fix;
+}
+
 Evidence where_asked(const InstallTarget& target, const std::string& text) {
   return {target.listed_in, target.line, text};
 }

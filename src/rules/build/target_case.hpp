@@ -34,6 +34,9 @@ struct TargetCase {
   void add_avoided(Finding finding, const std::string& summary) const;
 };
 
+// The plan that builds a patched copy, as the fix of a fault that could also be mended by hand.
+Fix patch_fix(const Plan& plan, const Recipe& recipe, const std::string& by_hand);
+
 // Points to the line of a requirements or lock file, if the target is from one.
 Evidence where_asked(const InstallTarget& target, const std::string& text);
 

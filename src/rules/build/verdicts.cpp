@@ -8,7 +8,10 @@ namespace {
 
 Outlook outlook_after(const Plan& plan, const Finding& finding) {
   if (plan.is_fix_of(finding)) {
-    if (finding.id == Cause::package_no_rocm_support) {
+    const auto is_its_patch = [&](const Step& step) {
+      return step.kind == StepKind::patch && step.subject == finding.subject;
+    };
+    if (finding.id == Cause::package_no_rocm_support && std::ranges::none_of(plan.steps, is_its_patch)) {
       return Outlook::blocked;
     }
     return plan.steps.size() > 1 || plan.edit ? Outlook::prepare_first : Outlook::use_command;

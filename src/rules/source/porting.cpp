@@ -1,4 +1,5 @@
 #include "knowledge/repairs.hpp"
+#include "plan/routes.hpp"
 #include "plan/writer.hpp"
 #include "rules/source/source_scan.hpp"
 #include "util/paths.hpp"
@@ -31,8 +32,6 @@ Finding gate_finding(const SourceScan& scan, const ScriptGate& gate) {
   return finding;
 }
 
-}  // namespace
-
 void judge_lanes(const Context& context, const SourceScan& scan, Judgement& judgement) {
   const auto wide = copies_where(processors_of(context.facts.targets.archs), has_64_lanes);
   if (wide.empty() || scan.lane_sites.empty()) {
@@ -54,12 +53,73 @@ void judge_lanes(const Context& context, const SourceScan& scan, Judgement& judg
                    "between the steps of a reduction. Then compare its results with the CPU's."}});
 }
 
+void judge_skipped_code(const SourceScan& scan, Judgement& judgement) {
+  if (scan.skipped_code.empty()) {
+    return;
+  }
+  judgement.add(
+      {.id = Cause::cuda_branch_skipped,
+       .severity = Severity::warning,
+       .confidence = Confidence::likely,
+       .subject = scan.package,
+       .title = fmt::format("{} has GPU code under tests that only CUDA passes", scan.package),
+       .detail = "ROCm compiles the other branch, which does nothing, aborts or is meant for the host.",
+       .evidence = collect<Evidence>(scan.skipped_code, [&](const SourcePlace& one) { return evidence_at(scan, one); }),
+       .fix = {.summary = "Let each test pass when __HIP_DEVICE_COMPILE__ is defined too."}});
+}
+
+// No repair can stand in for PTX, or for a library that only CUDA has.
+bool needs_work_by_hand(const Knowledge& knowledge, const SourceIssue& issue) {
+  return issue.compiled && (issue.kind == SourceIssueKind::inline_ptx ||
+                            (issue.kind == SourceIssueKind::cuda_only && !issue.unused &&
+                             !has_repair_for_name(knowledge, issue.name)));
+}
+
+}  // namespace
+
+void judge_silent_faults(const Context& context, const SourceScan& scan, Judgement& judgement) {
+  judge_skipped_code(scan, judgement);
+  judge_lanes(context, scan, judgement);
+}
+
+bool is_cured_by_patch(const Context& context, const SourceScan& scan, const Finding& finding) {
+  if (finding.id == Cause::warp_size_assumed) {
+    return scan.lanes_have_repair;
+  }
+  if (finding.id == Cause::cuda_only_code) {
+    return finding.severity != Severity::note && std::ranges::none_of(scan.issues, [&](const SourceIssue& issue) {
+             return needs_work_by_hand(context.knowledge, issue);
+           });
+  }
+  return finding.severity != Severity::note && is_portable_cause(context.knowledge, finding.id);
+}
+
+bool needs_patch(const Context& context, const Forecast& asked) {
+  if (!can_build_from_copy(context, asked) || asked.cpu_on_purpose) {
+    return false;
+  }
+  const auto& scan = *asked.scan;
+  const auto* gate = asked.script_gate();
+  bool is_needed = context.sources_failed || (gate != nullptr && !gate->setting);
+  for (const auto& finding : faults_of_sources(context, scan)) {
+    const bool is_cured = is_cured_by_patch(context, scan, finding);
+    if (!finding.fix.steps.empty() || context.ignores(finding.id, scan.package)) {
+      continue;
+    }
+    if (finding.is_sure_error() && !is_cured) {
+      return false;
+    }
+    // Where the authors build for ROCm, a doubt is no reason to change their code.
+    is_needed = is_needed || (is_cured && (finding.is_sure_error() || !scan.knows_rocm));
+  }
+  return is_needed;
+}
+
 void offer_port(const Context& context, const SourceScan& scan, Finding& finding) {
   const bool is_folder = !matches_any_glob(scan.path, {"*.tar*", "*.tgz", "*.zip"});
-  if (!context.facts.port && is_folder && is_portable_cause(context.knowledge, finding.id)) {
-    finding.fix.alternatives.push_back(
-        fmt::format("`{}` writes edits of this kind as a patch, and `fix` builds with it.",
-                    verify_command(context.facts, {"port", scan.path})));
+  if (!context.facts.port && is_folder && is_cured_by_patch(context, scan, finding)) {
+    finding.fix.alternatives.push_back(fmt::format("`{}` writes edits of this kind as a patch.",
+                                                   verify_command(context.facts, {"port", scan.path})));
   }
 }
 

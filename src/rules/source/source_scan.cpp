@@ -329,14 +329,19 @@ Strings curing_flags(const Context& context, const SourceScan& scan) {
   return flags;
 }
 
+std::vector<Finding> faults_of_sources(const Context& context, const SourceScan& scan) {
+  Judgement judgement;
+  judge_issues(context, scan, judgement);
+  judge_silent_faults(context, scan, judgement);
+  return std::move(judgement.findings);
+}
+
 void judge_source_scans(const Context& context, Judgement& judgement) {
   for (const auto& scan : context.facts.source_scans) {
     judge_submodules(context, scan, judgement);
-    const auto first = judgement.findings.size();
-    judge_issues(context, scan, judgement);
-    judge_lanes(context, scan, judgement);
-    for (auto& finding : std::span(judgement.findings).subspan(first)) {
+    for (auto& finding : faults_of_sources(context, scan)) {
       offer_port(context, scan, finding);
+      judgement.add(std::move(finding));
     }
   }
 }

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "knowledge/packages.hpp"
-#include "plan/context.hpp"
+#include "plan/forecast.hpp"
 #include "util/shell.hpp"
 
 namespace rocmcheck {
@@ -13,10 +13,18 @@ void judge_source_scans(const Context& context, Judgement& judgement);
 // What remains after `port`, in the lines of the patched files.
 void judge_port(const Context& context, Judgement& judgement);
 
-// Warns of code that assumes 32 lanes, if a target has 64.
-void judge_lanes(const Context& context, const SourceScan& scan, Judgement& judgement);
+// What is wrong with the code of one scan.
+std::vector<Finding> faults_of_sources(const Context& context, const SourceScan& scan);
 
-// Adds `port` to the fix of a finding about the scan's sources, if it has repairs of that kind.
+// Warns of code that compiles and may still be wrong: what ROCm skips, and what assumes 32 lanes if a target has 64.
+void judge_silent_faults(const Context& context, const SourceScan& scan, Judgement& judgement);
+
+// Whether the target is best built from a copy that `port` has patched.
+bool needs_patch(const Context& context, const Forecast& asked);
+// Whether `port` has repairs of the kind that this finding about the scan's sources calls for.
+bool is_cured_by_patch(const Context& context, const SourceScan& scan, const Finding& finding);
+
+// Adds `port` to the fix of such a finding.
 void offer_port(const Context& context, const SourceScan& scan, Finding& finding);
 
 Evidence evidence_at(const SourceScan& scan, const SourcePlace& place);

@@ -9,7 +9,11 @@ namespace {
 
 std::string with_cuda_branches(const std::string& source) {
   EditedText text(source);
-  text.replace(source::take_cuda_branches(source));
+  Replacements edits;
+  for (const auto& skipped : source::find_skipped_branches(source)) {
+    append(edits, skipped.repair);
+  }
+  text.replace(edits);
   return text.text();
 }
 

@@ -4,7 +4,6 @@
 #include "host/streams.hpp"
 #include "host/writing.hpp"
 #include "knowledge/packages.hpp"
-#include "probes/image/image.hpp"
 #include "probes/install/build_machine.hpp"
 #include "render/formats.hpp"
 #include "render/inert.hpp"
@@ -139,8 +138,7 @@ Result<void> write_output(const Session& session, std::string_view text) {
 
 Result<void> write_report(const Session& session, const Report& report, const Describe& describe) {
   // A command's own probes can meet damage that the survey did not, and would take such a file for absent.
-  const auto is_sound = session.image ? session.image->check() : Result<void>();
-  return is_sound.and_then([&] { return write_output(session, render_report(session, report, describe)); });
+  return session.check_image().and_then([&] { return write_output(session, render_report(session, report, describe)); });
 }
 
 int gate_status(const Settings& settings, const Report& report) {

@@ -212,6 +212,10 @@ Result<Session> open_session(const std::string& command, const Arguments& argume
       .and_then([&] { return root ? with_root(std::move(session), *root).map_error(in_root) : std::move(session); });
 }
 
+Result<void> Session::check_image() const {
+  return image ? image->check() : Result<void>();
+}
+
 Result<Session> with_root(Session session, const std::string& root) {
   const auto name = session.arguments.last("--image");
   session.settings.root = root;
@@ -225,6 +229,7 @@ Result<Session> with_root(Session session, const std::string& root) {
     });
   }
   return open_image(session.caller, root, name).map([&](OpenImage&& image) {
+    image.facts.chosen_as = name;
     session.host = image.host.with(session.settings.variables);
     session.image = std::make_shared<const OpenImage>(std::move(image));
     return std::move(session);

@@ -27,6 +27,9 @@ struct Session {
   bool sources_failed = false;             // The build that `fix` tried has shown faults in the sources.
   std::shared_ptr<const OpenImage> image;  // What `host` reads, if that is an image.
   std::optional<Facts> node;               // With --root, --from's report gives only the GPUs and the driver.
+
+  // An error if a read of the image has met damage.
+  Result<void> check_image() const;
 };
 
 // The session, on this folder or image.

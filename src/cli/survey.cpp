@@ -110,9 +110,6 @@ Result<Facts> probed_facts(const Session& session) {
   if (session.image) {
     probe_image(*session.image, facts);
   }
-  if (facts.image) {
-    facts.image->chosen_as = session.arguments.last("--image");
-  }
   return check_root_holds_a_machine(session, facts).map([&] { return std::move(facts); });
 }
 
@@ -141,8 +138,7 @@ Result<void> add_logs(const Knowledge& knowledge, const Strings& paths, Facts& f
 
 Result<Facts> survey(const Session& session) {
   auto facts = session.saved ? saved_facts(session, *session.saved) : probed_facts(session);
-  const auto is_sound = session.image ? session.image->check() : Result<void>();
-  return is_sound ? std::move(facts) : fail(is_sound);
+  return session.check_image().and_then([&] { return std::move(facts); });
 }
 
 }  // namespace rocmcheck

@@ -10,6 +10,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
   static const RE2 included(R"((?:In file included| +) from (.+?):(\d+)(?::\d+)?[:,])", RE2::Latin1);
   static const RE2 placed(R"((\S.*?):(\d+):(?:\d+:)? +(.*))", RE2::Latin1);
   static const RE2 error(R"((?:[\w+./-]+: )?(?:fatal )?error: (.*))", RE2::Latin1);
+  static const RE2 expanded(R"(note: expanded from macro '(\w+)')", RE2::Latin1);
   std::vector<Diagnostic> errors;
   // The compilers print the chain of includes before a message, and GCC the chain of templates too.
   std::vector<FileAndLine> includes;
@@ -47,6 +48,9 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
       if (notes_belong_to_error && leads_there) {
         auto& places = errors.back().places;
         places.insert(places.begin() + std::min<std::ptrdiff_t>(1, std::ssize(places)), place);
+      }
+      if (std::string name; notes_belong_to_error && !errors.back().macro && RE2::FullMatch(text, expanded, &name)) {
+        errors.back().macro = {name, place.file};
       }
       // Which overload is missing shows only in the notes, so the first that names an argument's type joins the
       // message.

@@ -11,10 +11,16 @@ struct FileAndLine {
 
 // One error of clang or GCC.
 struct Diagnostic {
+  struct Macro {
+    std::string name;
+    std::string file;  // It is defined there.
+  };
+
   std::uint64_t output_line = 0;
   std::string message;
   // Its own place, then those of the macros, templates and includes that led there, the nearest first.
   std::vector<FileAndLine> places;
+  std::optional<Macro> macro;  // The first whose expansion has the error.
 };
 
 // Reads the first errors in a compiler's output, which must be in English.

@@ -80,7 +80,7 @@ Strings SourceRepair::test(const Knowledge& /*knowledge*/) const {
     return {"the name of its example is not among its names"};
   }
   const auto& repair = *named;
-  Strings patterns{repair.find, error, unless};
+  Strings patterns{repair.find, error, repair.unless};
   append(patterns, collect(names, [](const auto& entry) { return entry.first; }));
   for (const auto& pattern : patterns) {
     if (const auto sound = Pattern(pattern).check(); !sound) {
@@ -106,7 +106,9 @@ std::optional<SourceRepair> SourceRepair::for_name(const std::string& given) con
   }
   auto repair = *this;
   repair.name = given;
-  repair.find = replace_all(find, "{name}", "\\Q" + given + "\\E");
+  for (auto* pattern : {&repair.find, &repair.unless}) {
+    *pattern = replace_all(*pattern, "{name}", "\\Q" + given + "\\E");
+  }
   for (auto* filled : {&repair.summary, &repair.text, &repair.include}) {
     *filled = replace_all(replace_all(*filled, "{value}", entry != nullptr ? entry->second : ""), "{name}", given);
   }

@@ -200,10 +200,6 @@ bool is_secret_name(std::string_view name) {
     return true;
   }
   // SECRET_KEY_BASE and API_KEY_2 are secrets. TOKEN_FILE and pad_token_id are not.
-  if (!contains(folded, "secret") && !contains(folded, "password") && !contains(folded, "token") &&
-      !contains(folded, "key")) {
-    return false;
-  }
   const auto parts = split_any(folded, "-");
   static constexpr auto about = std::to_array<std::string_view>(
       {"file", "path", "dir", "id", "ids", "url", "name", "type", "size", "len", "length", "limit", "count", "stdin"});

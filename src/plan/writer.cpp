@@ -89,12 +89,14 @@ void write_commands(const Context& context, Fix& fix) {
 std::optional<Text> recipe_line(const Context& context, Step step, ImageFormat format) {
   const bool is_dockerfile = format == ImageFormat::oci;
   if (step.kind == StepKind::variable) {
+    if (!is_dockerfile && step.unset.empty()) {
+      return fmt::format("echo {} >>\"$APPTAINER_ENVIRONMENT\"", shell_quote(step.command));
+    }
+    // ENV takes only a fixed value, and none that a shell works out when the container starts.
     if (step.variables.empty()) {
       return std::nullopt;
     }
-    const auto& [name, value] = step.variables.front();
-    return is_dockerfile ? fmt::format("ENV {}={}", name, shell_quote(value))
-                         : fmt::format("echo {} >>\"$APPTAINER_ENVIRONMENT\"", shell_quote(step.command));
+    return fmt::format("ENV {}={}", step.variables.front().first, shell_quote(step.variables.front().second));
   }
   if (step.kind == StepKind::system) {
     auto& words = step.words;

@@ -17,7 +17,7 @@ struct ScriptWord {
   std::string text;    // The value of the string that it starts with.
   bool whole = false;  // It is that string alone.
   std::size_t line = 0;
-  std::string_view code;  // The whole item.
+  std::string_view code;  // The whole item. A word of a split string has none.
 };
 
 // What becomes of a word on ROCm: nothing if it stays, or else the words in its place. `previous` may be null.

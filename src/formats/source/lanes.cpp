@@ -46,7 +46,7 @@ struct Exchange {
   bool uses_mask() const { return takes_mask || operation == "activemask"; }
   bool moves_values() const { return operation != "syncwarp" && operation != "activemask"; }
   bool is_shuffle() const { return operation.starts_with("shfl"); }
-  bool gives_mask() const { return operation == "ballot" || operation == "activemask"; }
+  bool gives_mask() const { return operation == "ballot" || operation == "activemask" || operation == "match_any"; }
   bool has_narrow_mask() const {
     return has_match(
         mask,
@@ -61,7 +61,7 @@ std::vector<Exchange> exchanges_in(std::string_view code, const Constants& const
           code,
           R"(\b(__(shfl(?:_up|_down|_xor)?|ballot|any|all|match_a\w+?|reduce_\w+?|syncwarp|activemask)(_sync)?)\s*\()")) {
     const auto call = read_brackets(code, match[0].end - 1);
-    const bool is_repair = contains(whole_lines(code, match[0]).in(code), "#define WARP32_");
+    const bool is_repair = has_match(whole_lines(code, match[0]).in(code), R"(#define WARP32_|__shfl\(own, lane, 32\); \\)");
     if (!call || is_repair || (call->items.empty() && match[2].in(code) != "activemask") ||
         contains(Span{match[0].end, call->close}.in(code), "__VA_ARGS__")) {
       continue;
@@ -146,33 +146,57 @@ std::string macro_name(const Exchange& exchange) {
 
 constexpr auto width_macro = "WARP32_SIZE";
 
-// The lanes of the mask, in the caller's half of the wavefront, for which this holds.
-constexpr std::string_view half_ballot = "(unsigned)(__ballot({}) >> (__lane_id() & 32) & (mask))";
-
-std::string macros_for(const std::map<std::string, Exchange>& exchanges) {
-  std::string on_rocm = fmt::format("#define {} 32\n", width_macro);
-  std::string on_cuda = fmt::format("#define {} warpSize\n", width_macro);
-  const auto votes = [](std::string_view test) { return replace_all(half_ballot, "{}", test); };
+// The parameters and body of the macro that does an operation within the caller's half of the wavefront.
+std::optional<std::string> confined_form(const Exchange& exchange) {
+  const auto votes = [](std::string_view test, std::string_view verdict) {
+    return fmt::format("(mask, ...) ((unsigned)(__ballot({}) >> (__lane_id() & 32) & (mask)){})", test, verdict);
+  };
+  // Every lane of the mask reads each of the others in turn.
+  const auto visits = [](std::string_view start, std::string_view step) {
+    return fmt::format(R"((mask, ...) [](unsigned lanes, auto own) {{ \
+  {}; \
+  for (int lane = 0; lane < 32; ++lane) if (lanes >> lane & 1) {{ \
+    const auto other = __shfl(own, lane, 32); \
+    {}; \
+  }} \
+  return result; \
+}}(mask, +(__VA_ARGS__)))",
+                       start, step);
+  };
   const std::map<std::string_view, std::string> forms{
-      {"ballot", "(mask, ...) (" + votes("__VA_ARGS__") + ")"},
-      {"any", "(mask, ...) (" + votes("__VA_ARGS__") + " != 0)"},
-      {"all", "(mask, ...) (" + votes("!(__VA_ARGS__)") + " == 0)"},
-      {"activemask", "() (unsigned)(__ballot(1) >> (__lane_id() & 32))"}};
+      {"ballot", votes("__VA_ARGS__", "")},
+      {"any", votes("__VA_ARGS__", " != 0")},
+      {"all", votes("!(__VA_ARGS__)", " == 0")},
+      {"activemask", "() (unsigned)(__ballot(1) >> (__lane_id() & 32))"},
+      {"match_any", visits("auto bits = [](auto x) { long long b = 0; __builtin_memcpy(&b, &x, sizeof x); return b; }; "
+                           "\\\n  unsigned result = 0",
+                           "result |= unsigned(bits(other) == bits(own)) << lane")},
+      {"reduce_add", visits("decltype(own) result = 0", "result = unsigned(result) + other")},
+      {"reduce_min", visits("auto result = own", "result = other < result ? other : result")},
+      {"reduce_max", visits("auto result = own", "result = other > result ? other : result")},
+      {"reduce_and", visits("unsigned result = own", "result &= other")},
+      {"reduce_or", visits("unsigned result = own", "result |= other")},
+      {"reduce_xor", visits("unsigned result = 0", "result ^= other")}};
+  return exchange.is_shuffle() || exchange.operation == "syncwarp"
+             ? fmt::format("(mask, ...) __{}(__VA_ARGS__)", exchange.operation)
+             : value_at(forms, exchange.operation);
+}
+
+std::string macros_for(const std::map<std::string, Exchange>& exchanges, bool uses_width) {
+  std::string on_rocm = uses_width ? fmt::format("#define {} 32\n", width_macro) : "";
+  std::string on_cuda = uses_width ? fmt::format("#define {} warpSize\n", width_macro) : "";
   for (const auto& [name, exchange] : exchanges) {
-    const auto operation = exchange.operation;
-    on_rocm += fmt::format("#define {}{}\n", name,
-                           value_at(forms, operation).value_or(fmt::format("(mask, ...) __{}(__VA_ARGS__)", operation)));
-    on_cuda += fmt::format("#define {}(...) __{}{}(__VA_ARGS__)\n", name, operation, exchange.moves_values() ? "_sync" : "");
+    on_rocm += fmt::format("#define {}{}\n", name, confined_form(exchange).value_or(""));
+    on_cuda += fmt::format("#define {}(...) __{}{}(__VA_ARGS__)\n", name, exchange.operation,
+                           exchange.moves_values() ? "_sync" : "");
   }
-  return fmt::format(
-      "#ifdef USE_ROCM\n// A wavefront may have 64 lanes. Each half of it then acts as one warp of "
-      "32.\n{}#else\n{}#endif\n",
-      on_rocm, on_cuda);
+  constexpr auto why = "// A wavefront may have 64 lanes. Each half of it then acts as one warp of 32.";
+  return on_rocm.empty() ? "" : fmt::format("#ifdef USE_ROCM\n{}\n{}#else\n{}#endif\n", why, on_rocm, on_cuda);
 }
 
 bool can_be_confined(const Exchange& exchange, std::string_view code, const Constants& constants) {
   if (exchange.uses_mask()) {
-    return !exchange.operation.starts_with("match") && !exchange.operation.starts_with("reduce");
+    return confined_form(exchange).has_value();
   }
   // CUDA has long had only the forms with a mask. One without may have been written for HIP, and so for 64 lanes.
   const auto function = function_at(code, exchange.name.begin);
@@ -198,6 +222,12 @@ std::vector<Groups> mixed_widths(std::string_view code) {
   return has_32 ? find_matches(code, R"([/%]\s*warpSize\b|&\s*\(\s*warpSize\s*-\s*1)") : std::vector<Groups>();
 }
 
+// The closing bracket of each of CUB's reductions and scans that is given no number of lanes.
+std::vector<std::size_t> whole_warp_collectives(std::string_view code) {
+  return collect<std::size_t>(find_matches(code, R"(\bcub::Warp(?:Reduce|Scan)\s*<(?:[^,<>]|<[^<>]*>)*()>)"),
+                              [](const Groups& match) { return match[1].begin; });
+}
+
 bool has_width_of_64(const Constants& constants) {
   return std::ranges::any_of(constants, [](const auto& constant) {
     return has_match(constant.first, "(?i)warp|wave|lane") &&
@@ -215,7 +245,7 @@ bool sees_real_width(std::string_view code) {
              code,
              R"((?:\.|->)\s*warpSize\b|(?:define|int|unsigned)\s+warpSize\b|\bwarp_size\s*\(|Attr\w*WarpSize\b|C10_WARP_SIZE)"
              R"(|0[xX][fF]{16}|~0(?i:ull)|-1(?i:u?ll))"
-             R"(|__lane_id|__lanemask|(?:long|int64_t|auto)\s+\w+\s*=\s*__activemask|__AMDGCN_WAVEFRONT|\bcub::(?:Warp|Lane|Shuffle)|\basm\b|__VA_ARGS__.*__shfl|__shfl.*__VA_ARGS__)");
+             R"(|__lane_id|__lanemask|(?:long|int64_t|auto)\s+\w+\s*=\s*__activemask|__AMDGCN_WAVEFRONT|\bcub::(?:Warp(?:Id|Mask|Load|Store|Exchange|Merge)|Lane|Shuffle)|WARP_THREADS|\basm\b|__VA_ARGS__.*__shfl|__shfl.*__VA_ARGS__)");
 }
 
 }  // namespace
@@ -249,8 +279,8 @@ std::vector<LaneAssumption> find_lane_assumptions(const BuildCode& build) {
         found.push_back({file, match[0].begin, "a ballot that is cut to 32 bits"});
       }
     }
-    for (const auto& match : find_matches(code, R"(\bcub::Warp(?:Reduce|Scan)\s*<[^,<>]*>)")) {
-      found.push_back({file, match[0].begin, "a collective that takes the whole wavefront"});
+    for (const auto close : whole_warp_collectives(code)) {
+      found.push_back({file, close, "a collective that takes the whole wavefront"});
     }
   }
   return found;
@@ -279,10 +309,16 @@ std::map<std::string, LaneRepair> confine_to_32_lanes(const BuildCode& build, bo
         repair.replacements.push_back({exchange.close, exchange.close, ", 32"});
       }
     }
-    for (const auto& match : find_matches(code, R"(\bwarpSize\b)")) {
+    // CUB's default is 32 on CUDA, so nothing changes there.
+    for (const auto close : whole_warp_collectives(code)) {
+      repair.replacements.push_back({close, close, ", 32"});
+      has_fault = true;
+    }
+    const auto widths = find_matches(code, R"(\bwarpSize\b)");
+    for (const auto& match : widths) {
       repair.replacements.push_back({match[0].begin, match[0].end, width_macro});
     }
-    repair.macros = macros_for(macros);
+    repair.macros = macros_for(macros, !widths.empty());
     if (!repair.replacements.empty()) {
       repairs[file] = std::move(repair);
     }

@@ -24,6 +24,15 @@ std::optional<SourcePlace> own_place(const Workshop& shop, const Diagnostic& dia
   return std::nullopt;
 }
 
+// A project's macro can break a library's header that has the same name for something else. The message then says so.
+std::string message_of(const Workshop& shop, const Diagnostic& diagnostic) {
+  const auto is_own = [&](const std::string& file) { return shop.tree.has_file(normal_path(file)); };
+  const auto& macro = diagnostic.macro;
+  const bool is_clash = macro && is_own(macro->file) && !diagnostic.places.empty() && !is_own(diagnostic.places[0].file);
+  return without_credentials(diagnostic.message) +
+         (is_clash ? fmt::format(" (in a header, from the project's macro {})", macro->name) : "");
+}
+
 // setup.py may write a header before it builds, and then it names it.
 bool lacks_generated_header(const Workshop& shop, const Log& log) {
   const auto* script = shop.tree.read("setup.py");
@@ -40,7 +49,7 @@ CompileFailure failure_of(const Workshop& shop, const Job& job, const std::strin
   failure.built = failure.built && !lacks_generated_header(shop, failure.log);
   for (const auto& diagnostic : parse_diagnostics(output, most_errors)) {
     failure.errors.push_back(
-        {diagnostic.output_line, without_credentials(diagnostic.message), own_place(shop, diagnostic)});
+        {diagnostic.output_line, message_of(shop, diagnostic), own_place(shop, diagnostic)});
   }
   return failure;
 }

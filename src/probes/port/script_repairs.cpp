@@ -1,5 +1,6 @@
 #include <deque>
 
+#include "formats/log/pattern.hpp"
 #include "formats/python/script_edits.hpp"
 #include "formats/source/live_code.hpp"
 #include "knowledge/cuda_libraries.hpp"
@@ -46,11 +47,9 @@ struct Attempt {
 
   // It counts the extensions, their sources, and the macros that turn GPU code on.
   std::size_t reach() const {
-    const auto turns_gpu_on = [](const BuildWord& word) {
-      return source::has_match(
-          word.text,
-          R"(^-D(?:(?:WITH|USE|HAVE|HAS|ENABLE)_\w*(?:CUDA|GPU)|\w*(?:CUDA|GPU)_(?:ENABLED|AVAILABLE|SUPPORT)))");
-    };
+    static const Pattern gpu_switch(
+        R"(^-D(?:(?:WITH|USE|HAVE|HAS|ENABLE)_\w*(?:CUDA|GPU)|\w*(?:CUDA|GPU)_(?:ENABLED|AVAILABLE|SUPPORT)))");
+    const auto turns_gpu_on = [](const BuildWord& word) { return gpu_switch.matches(word.text); };
     std::size_t count = 1;
     for (const auto& extension : plan.extensions) {
       count += 1 + extension.sources.size() + copies_where(extension.device_flags.words, turns_gpu_on).size() +
@@ -122,8 +121,7 @@ class WordChanger {
     const auto is_in = [&](std::string_view list) {
       return matches_any_glob(word.text, scan_words(*knowledge_, list));
     };
-    // Code in one source may need that of another, and torch cannot link device code on ROCm.
-    if (matches_any_glob(word.text, {"-rdc*", "--relocatable-device-code*"})) {
+    if (is_in("nvcc-flags-to-keep")) {
       return std::nullopt;
     }
     const bool goes = is_nvcc_flag(*knowledge_, word.text) || is_in("nvcc-flags-refused-by-newer-clang") ||

@@ -35,6 +35,9 @@ TEST_CASE("a repaired shuffle or vote gives CUDA's result on 32 lanes and on 64"
       "  v += __shfl_sync(~0u, v, 31) + __shfl_xor_sync(-1, v, 3, 8);",
       "v = __ballot_sync(0xFFFFFFFF, v > 9) / 8 + __any_sync(ALL, t == 40) + 2 * __all_sync(ALL, t < 100 && t > 2);",
       "unsigned four = 15u << (t & 28);\n  v += __shfl_sync(four, v, t & 28) + __ballot_sync(four, v > 9) / 8;",
+      "v = __match_any_sync(ALL, v) / 8;",
+      "v = __reduce_add_sync(ALL, v) + 100 * __reduce_max_sync(ALL, t) + 10000 * __reduce_min_sync(ALL, t - 9);",
+      "v = __reduce_and_sync(ALL, t) + 200 * __reduce_or_sync(ALL, t) + 40000 * __reduce_xor_sync(ALL, v);",
       "v = __shfl_sync(ALL, Twice<int, 2>::of(v), 0);",
       "constexpr int kWarpSize = 32;\n  v = __shfl_sync(ALL, v, (t + 1) % kWarpSize);",
       "unsigned active = __activemask();\n  v += __shfl_sync(active, v, 3) + active / 8;\n  __syncwarp(ALL);");

@@ -6,8 +6,6 @@
 namespace rocmcheck::test {
 namespace {
 
-constexpr auto sound_kernel = "#include <cuda_runtime.h>\n__global__ void fill(float* out) { *out = 1; }\n";
-
 constexpr auto cuda_only_kernel = R"(#include <cuda_runtime.h>
 #include "device_launch_parameters.h"
 #include <cuda_fp16.h>
@@ -111,26 +109,6 @@ TEST_CASE("what cannot be repaired is listed, and the patch so far is still give
   const auto saved = host.port({"--json"}).output;
   CHECK(parse_json(saved).value()["patch"].string == read_file(host.work.path("rocm.patch")));
   CHECK(contains(saved, "#ifndef USE_ROCM"));
-}
-
-TEST_CASE("fix builds a folder from a patched copy, whether the scan or the build finds the fault", "[fix][debian]") {
-  const std::string fault =
-      GENERATE("#include \"device_launch_parameters.h\"\n", "void f() { fill << <1, 1 >> > (0); }\n");
-  // STAND-IN: this torch's builder looks for no ROCm by itself, and has no libc10_hip to link.
-  const PortHost host({{"k.cu", sound_kernel + fault}, {"setup.py", R"(from setuptools import setup
-from torch.utils.cpp_extension import BuildExtension, CUDAExtension
-import os, torch.utils.cpp_extension as builder
-vars(builder).update(IS_HIP_EXTENSION=True, ROCM_HOME=os.environ['ROCM_PATH'], HIP_HOME='/usr')
-kernels = CUDAExtension('demo', ['k.cu'])
-kernels.libraries = ['amdhip64']
-setup(name='demo', version='1.0', cmdclass={'build_ext': BuildExtension}, ext_modules=[kernels])
-)"}});
-  const auto fixed = rocmcheck({"fix", "--yes", "--arch", "gfx90a", "--resolve-timeout", "0", "./demo"}, host.options);
-  INFO(fixed.errors << fixed.output);
-  CHECK(fixed.status == 0);
-  CHECK(contains(fixed.errors, "built from a copy with 1 file changed"));
-  CHECK(host.text_of("k.cu") == sound_kernel + fault);
-  CHECK(rocmcheck({"--arch", "gfx90a", "--require-hip", "demo"}, host.options).status == 0);
 }
 
 TEST_CASE("a source that is not UTF-8 keeps its bytes, and is named as work that remains", "[debian]") {

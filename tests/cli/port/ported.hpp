@@ -10,6 +10,8 @@
 
 namespace rocmcheck::test {
 
+inline constexpr auto sound_kernel = "#include <cuda_runtime.h>\n__global__ void fill(float* out) { *out = 1; }\n";
+
 // A project in the folder "demo", whose build script compiles k.cu unless `files` has another.
 struct PortHost : BuildHost {
   explicit PortHost(std::initializer_list<std::pair<std::string, std::string>> files) {

@@ -3,6 +3,7 @@
 #include "formats/source/cuda_branches.hpp"
 #include "formats/source/definitions.hpp"
 #include "formats/source/lanes.hpp"
+#include "formats/source/launches.hpp"
 #include "knowledge/owners.hpp"
 #include "probes/port/repairer.hpp"
 #include "util/paths.hpp"
@@ -69,19 +70,33 @@ bool repair_lanes(WorkingTree& tree, const Files& files, bool mask_was_refused) 
   return !repairs.empty();
 }
 
-bool repair_branches(WorkingTree& tree, const Files& files) {
-  const SourceRepair repair{.id = "cuda-branch",
-                            .cause = Cause::cuda_branch_skipped,
-                            .summary = "take CUDA's branch on ROCm too, since the other is not for a GPU"};
-  bool changed = false;
-  for (const auto& file : files) {
-    Replacements edits;
-    for (const auto& skipped : source::find_skipped_branches(tree.bytes(file) != nullptr ? *tree.bytes(file) : "")) {
-      append(edits, skipped.repair);
-    }
-    changed = tree.edit(file, edits, repair) || changed;
+Replacements take_cuda_branches(std::string_view text) {
+  Replacements edits;
+  for (const auto& skipped : source::find_skipped_branches(text)) {
+    append(edits, skipped.repair);
   }
-  return changed;
+  return edits;
+}
+
+// The repairs that no single pattern can make.
+struct CodedRepair {
+  SourceRepair repair;
+  Replacements (*edits_to)(std::string_view text);
+};
+
+std::vector<CodedRepair> coded_repairs() {
+  return {{{.id = "cuda-branch",
+            .cause = Cause::cuda_branch_skipped,
+            .summary = "take CUDA's branch on ROCm too, since the other is not for a GPU"},
+           take_cuda_branches},
+          {{.id = "short-vector",
+            .cause = Cause::hip_api_changed,
+            .summary = "write out the zeros that CUDA adds to a vector's values, and HIP does not"},
+           [](std::string_view text) { return source::fill_short_vectors(source::live_code(text)); }},
+          {{.id = "launch-left-to-compiler",
+            .cause = Cause::hipify_not_run,
+            .summary = "keep hipify from a launch that it would spoil"},
+           source::hide_launches_from_hipify}};
 }
 
 bool leave_out(WorkingTree& tree, const std::string& file, const std::vector<source::Span>& spans,
@@ -169,7 +184,13 @@ bool repair_name_clash(WorkingTree& tree, const std::string& first, const std::s
 }  // namespace
 
 bool repair_sources(const Bench& bench, const Files& files, const SourceScan& scan) {
-  bool changed = repair_branches(bench.tree, files);
+  bool changed = false;
+  for (const auto& [repair, edits_to] : coded_repairs()) {
+    for (const auto& file : files) {
+      const auto* text = bench.tree.bytes(file);
+      changed = (text != nullptr && bench.tree.edit(file, edits_to(*text), repair)) || changed;
+    }
+  }
   for (const auto& repair : bench.repairs()) {
     changed = (repair.error.empty() && repair_each(bench.tree, files, repair)) || changed;
   }

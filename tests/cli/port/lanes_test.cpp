@@ -82,6 +82,36 @@ TEST_CASE("the reduce that port gives cooperative groups covers its tile on 32 l
   CHECK(results_of(host, "-DUSE_ROCM") == std::pair(wanted, wanted));
 }
 
+TEST_CASE("the scans that port gives cooperative groups cover their tile on 32 lanes and on 64", "[debian]") {
+  const PortHost host({{"k.cu", "#include <cooperative_groups/scan.h>\nnamespace cg = cooperative_groups;\n" +
+                                    kernel_with("auto tile = cg::tiled_partition<16>(cg::this_thread_block());\n"
+                                                "  v = cg::inclusive_scan(tile, v) + 1000 * cg::exclusive_scan(tile, v);")}});
+  const auto ported = host.port();
+  CHECK(ported.status == 0);
+  host.apply(ported);
+  const auto wanted = written_by_threads([](int thread) {
+    int before = 0;
+    for (int other = thread / 16 * 16; other < thread; ++other) {
+      before += other * other % 19;
+    }
+    return (1001 * before) + (thread * thread % 19);
+  });
+  CHECK(results_of(host, "-DUSE_ROCM") == std::pair(wanted, wanted));
+}
+
+// This HIP has no hipCUB, so the edit is made without a compiler. STAND-IN: the CPU's WarpReduce is written here.
+TEST_CASE("CUB's reduction of a warp gives CUDA's result on 32 lanes and on 64", "[debian]") {
+  const auto kernel = kernel_with("cub::WarpReduce<int>::TempStorage room;\n  v = cub::WarpReduce<int>(room).Sum(v);");
+  const PortHost host({{"k.cu", kernel}});
+  const auto [on_cuda, careless] = results_of(host, "-UUSE_ROCM");
+  CHECK(careless != on_cuda);
+  EditedText text(kernel);
+  text.replace(source::confine_to_32_lanes({{"k.cu", kernel}}, false).at("k.cu").replacements);
+  host.work.write("demo/k.cu", text.text());
+  CHECK(results_of(host, "-DUSE_ROCM") == std::pair(on_cuda, on_cuda));
+  CHECK(source::find_lane_assumptions({{"k.cu", text.text()}}).empty());
+}
+
 TEST_CASE("the functions on bytes that port defines give CUDA's results", "[debian]") {
   const PortHost host({{"k.cu", kernel_with("unsigned a = t * 0x9e3779b9u, b = ~t * 0x7f4a7c15u;\n"
                                             "  v = __dp4a(int(a), int(b), 5) ^ __dp4a(a, b, 7u) ^ __vadd4(a, b) ^ "

@@ -42,7 +42,7 @@ TEST_CASE("fix builds a folder from a patched copy, whatever finds the fault", "
   CHECK(contains(fixed.errors, "+++ b/k.cu"));
   CHECK(host.text_of("k.cu") == source);
   CHECK(rocmcheck({"--arch", "gfx90a", "--require-hip", "demo"}, host.options).status == 0);
-  CHECK(!Host::live().exists(host.venv.path() + "/src"));
+  CHECK(!Host::live().exists(host.venv.prefix() + "/src"));
 }
 
 TEST_CASE("fix builds nothing where the patch leaves work by hand", "[fix][debian]") {

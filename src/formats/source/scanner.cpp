@@ -94,6 +94,7 @@ void Scanner::skip_space(Lexeme& lexeme) {
       take(length_through(rest_, "*/", 2));
     } else if (first == '\\' && line_splice_length(rest_) > 0) {
       take(line_splice_length(rest_));
+      continue;
     } else {
       return;
     }

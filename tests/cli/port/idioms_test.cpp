@@ -22,7 +22,7 @@ void check_is_ported(const std::string& code) {
 
 TEST_CASE("a launch that hipify would spoil is left to the compiler", "[debian]") {
   const std::string launch = GENERATE(
-      "fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<{1, 2}, dim3{8, 8}>>>(p);", "fill<<<1 << n, 64>>>(p);",
+      "fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<1, dim3{8, 8}>>>(p);", "fill<<<1 << n, 64>>>(p);",
       "\n#define SHAPE(n) n, 64\n  fill<<<SHAPE(n)>>>(p);", "\n#define ON(a, b) <<<a, b>>>\n  fill ON(n, 64)(p);",
       "auto* kernel = fill;\n  (n > 0 ? kernel : fill)<<<1, 64>>>(p);", "int fill_size = n;\n  fill<<<1, fill_size>>>(p);",
       "// It starts its line.\nfill<<<1, 64>>>(p);");

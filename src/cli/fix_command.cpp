@@ -3,6 +3,7 @@
 #include "cli/plan_runner.hpp"
 #include "cli/resolve.hpp"
 #include "cli/survey.hpp"
+#include "formats/log/pattern.hpp"
 #include "host/streams.hpp"
 #include "host/temporary_folder.hpp"
 #include "knowledge/repairs.hpp"
@@ -133,6 +134,11 @@ class Repair {
       auto report = failed_build_.value_or(judged(session_, before));
       report.advice.reset();
       report.plan.clear();
+      for (auto& finding : report.findings) {
+        if (patches(finding.fix.steps)) {
+          finding.fix = {.summary = "`rocmcheck port` repairs this, and lists what is left to do by hand."};
+        }
+      }
       return finish(report, exit_findings);
     }
     auto after = end.and_then(
@@ -148,7 +154,10 @@ class Repair {
     const auto report = judged(session_, std::move(*after));
     // Only the compiler finds some of the faults that a patch cures.
     const auto blames_sources = [&](const Finding& finding) {
-      return finding.is_sure_error() && is_portable_cause(session_.knowledge, finding.id);
+      static const Pattern in_source(R"(\.(?:hip|cuh?|cpp|cc|h|hpp):\d+.*error)");
+      const auto is_compile_error = [](const Evidence& one) { return in_source.matches(one.text); };
+      return finding.is_sure_error() &&
+             (is_portable_cause(session_.knowledge, finding.id) || std::ranges::any_of(finding.evidence, is_compile_error));
     };
     if (end->status != 0 && has_targets() && !patches(steps) && std::ranges::any_of(report.findings, blames_sources)) {
       failed_build_ = report;

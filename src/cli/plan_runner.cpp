@@ -7,6 +7,7 @@
 #include "host/temporary_folder.hpp"
 #include "knowledge/packages.hpp"
 #include "plan/writer.hpp"
+#include "probes/compile/jobs.hpp"
 #include "probes/files.hpp"
 #include "reports/redaction/secrets.hpp"
 #include "util/paths.hpp"
@@ -83,7 +84,14 @@ Result<CommandEnd> run_own_program(const Session& session, const Shell& shell, c
 }
 
 Result<CommandEnd> run_step(const Session& session, const Shell& shell, const Facts& facts, const Step& step) {
-  return step.kind == StepKind::patch ? run_own_program(session, shell, step) : run_keeping_torch(shell, facts, step);
+  if (step.kind != StepKind::patch) {
+    return run_keeping_torch(shell, facts, step);
+  }
+  auto end = run_own_program(session, shell, step);
+  // The step's last words are the copy, which is in the work folder, and the original.
+  const auto& original = step.words.back();
+  compile::link_surroundings(session.host, original, *(step.words.end() - 2));
+  return end;
 }
 
 // The state that a failed step goes back to.

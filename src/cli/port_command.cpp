@@ -55,8 +55,16 @@ Result<int> run_port(const Session& session) {
   const int status = port_status(session, report);
   // Without a copy, the build that follows cannot make code that is still wrong.
   const auto write_copy = [&] {
-    return copy && status == exit_passed ? write_patched_copy(session.host, operands.front(), *ported, *copy)
-                                         : Result<void>();
+    if (!copy) {
+      return Result<void>();
+    }
+    if (status != exit_passed) {
+      say("no copy was made, since something remains; --ignore sets aside a warning that you have checked", "port");
+      return Result<void>();
+    }
+    return write_patched_copy(session.host, operands.front(), *ported, *copy).map([&] {
+      say("the patched copy is " + printable(*copy), "port");
+    });
   };
   if (session.settings.format == Format::json) {
     return write_report(session, report).and_then(write_copy).map([&] { return status; });

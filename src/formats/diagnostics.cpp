@@ -6,10 +6,11 @@
 
 namespace rocmcheck {
 
-std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t most) {
+std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t most, const WarningTest& is_fatal) {
   static const RE2 included(R"((?:In file included| +) from (.+?):(\d+)(?::\d+)?[:,])", RE2::Latin1);
   static const RE2 placed(R"((\S.*?):(\d+):(?:\d+:)? +(.*))", RE2::Latin1);
   static const RE2 error(R"((?:[\w+./-]+: )?(?:fatal )?error: (.*))", RE2::Latin1);
+  static const RE2 warning("warning: (.*)", RE2::Latin1);
   static const RE2 expanded(R"(note: expanded from macro '(\w+)')", RE2::Latin1);
   std::vector<Diagnostic> errors;
   // The compilers print the chain of includes before a message, and GCC the chain of templates too.
@@ -28,7 +29,8 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
       continue;
     }
     const bool has_place = RE2::FullMatch(line, placed, &place.file, &place.line, &text);
-    if (RE2::FullMatch(has_place ? text : line, error, &message)) {
+    if (RE2::FullMatch(has_place ? text : line, error, &message) ||
+        (is_fatal && RE2::FullMatch(text, warning, &message) && is_fatal(place, message))) {
       if (errors.size() == most) {
         break;
       }

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <functional>
+#include <optional>
+
 #include "util/strings.hpp"
 
 namespace rocmcheck {
@@ -23,7 +26,9 @@ struct Diagnostic {
   std::optional<Macro> macro;  // The first whose expansion has the error.
 };
 
-// Reads the first errors in a compiler's output, which must be in English.
-std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t most);
+// Reads the first errors in a compiler's output, which must be in English. A warning for whose place and message
+// `is_fatal` holds counts as an error.
+using WarningTest = std::function<bool(const FileAndLine& place, std::string_view message)>;
+std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t most, const WarningTest& is_fatal = {});
 
 }  // namespace rocmcheck

@@ -35,6 +35,7 @@ struct SourceRepair {
   // The compiler's message that calls for it. With none, it is made before anything is compiled. Its capture `name`
   // goes in place of {name} in the other texts.
   std::string error;
+  bool on_warning = false;  // The message is a warning, of code that compiles and then goes wrong.
   // If there are any, the name has to match one of these patterns, whose value then goes in place of {value}.
   std::map<std::string, std::string> names;
   VersionRange torch;
@@ -48,7 +49,7 @@ struct SourceRepair {
   std::string name;     // The value of {name}, which in a rule file is only that of the example.
   std::string before;
   std::string after;
-  ROCMCHECK_FIELDS(id, cause, summary, error, names, torch, hip, action, scope, find, unless, text, include, name, before,
+  ROCMCHECK_FIELDS(id, cause, summary, error, on_warning, names, torch, hip, action, scope, find, unless, text, include, name, before,
                    after)
 
   Result<void> validate() const;

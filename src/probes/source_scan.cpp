@@ -73,6 +73,9 @@ Result<void> probe_source_scan(const Host& host, const Knowledge& knowledge, con
   scan.package = request.package;
   scan.version = request.release.version;
   scan.is_git_checkout = host.exists(join_path(scan.path, ".git"));
+  for (int number = 1; host.is_folder(scan.path) && (number == 1 || host.exists(scan.place_for_copy)); ++number) {
+    scan.place_for_copy = normal_path(scan.path) + "-rocm" + (number > 1 ? std::to_string(number) : "");
+  }
   scan.gpu_sources =
       static_cast<std::uint64_t>(std::count_if(tree->files().begin(), tree->files().end(), source::is_gpu_source));
   if (!scan.is_git_checkout || !source::fetches_submodules(*tree)) {

@@ -49,9 +49,25 @@ bool is_in_function(std::string_view code, std::size_t position) {
   return false;
 }
 
-// Code with none of these only gives a hint to the GPU, which ROCm can do without.
+// Code that only fills variables of its own, or calls what gives a hint to the GPU, is such that ROCm can do without it.
 bool has_a_result(std::string_view code) {
-  return has_match(code, R"([^=!<>]=[^=]|<<<|\breturn\s+[^;]|[aA]tomic[A-Z]|asm\b[^;]*:[^;:]*\()");
+  const auto is_work = [&](const Groups& call) {
+    return !has_match(call[1].in(code), R"(\A(?:if|for|while|switch|printf|(?:__)?asm\w*|__nanosleep|__syncwarp)\z)"
+                                        R"(|(?i:prefetch|assert|assume|unused|dependen|trigger|pdl))");
+  };
+  const auto declarations = find_matches(code, R"((?:\A|[;{}])\s*(?:const\s+)?([\w:<>]+)[\s*&]+\w+\s*=[^=])");
+  const auto own_values = std::ranges::count_if(declarations, [&](auto& one) { return one[1].in(code) != "else"; });
+  return std::ssize(find_matches(code, "[^=!<>]=[^=]")) > own_values ||
+         has_match(code, R"(<<<|\+\+|\breturn\s+[^;]|[aA]tomic[A-Z]|asm\b[^;:]*:[^;:]*\(|\bst\.)") ||
+         std::ranges::any_of(find_matches(code, R"((?:\A|[;{})]|\belse)\s*([\w:.]+)\s*(?:<[^;()]*>)?\s*\()"), is_work);
+}
+
+// The branch returns early, and what follows it does the same work in another way.
+bool is_fast_path(std::string_view code, const Conditional& conditional, std::string_view wanted) {
+  const auto rest = code.substr(conditional.lines.end);
+  const auto rest_of_block = rest.substr(0, rest.find('}'));
+  return has_match(wanted, R"(\breturn\b[^;]*;[\s}]*\z)") && !only_refuses(rest_of_block) &&
+         (has_a_result(rest_of_block) && !has_match(rest_of_block, R"(\A\s*return\s*(?:[\d.]+f?|\{\s*|false)\s*;?\s*\z)"));
 }
 
 bool is_kernel_body(std::string_view code, const Conditional& conditional) {
@@ -74,7 +90,8 @@ bool is_wrong_branch(std::string_view code, const Conditional& conditional, std:
                        !has_match(taken, R"(\breturn\s+[a-zA-Z_]\w*\s*;)");
   const bool misses_work =
       has_a_result(wanted) || is_kernel_body(code, conditional) || (contains(taken, "return") && trim(wanted).empty());
-  return only_refuses(taken) || (is_idle && misses_work && is_in_function(code, conditional.lines.begin)) ||
+  const bool has_fallback = trim(taken).empty() && is_fast_path(code, conditional, wanted);
+  return only_refuses(taken) || (is_idle && misses_work && !has_fallback && is_in_function(code, conditional.lines.begin)) ||
          (is_for_host && needs_the_gpu(wanted) && !needs_the_gpu(taken));
 }
 
@@ -120,7 +137,8 @@ std::vector<SkippedBranch> find_skipped_branches(std::string_view text) {
          !turns_needed_code_on(code, all, code_in(conditional, *cuda)))) {
       continue;
     }
-    auto& edits = skipped.emplace_back(SkippedBranch{conditional.lines.begin}).repair;
+    const bool has_ptx = has_match(code_in(conditional, *cuda), R"(\b(?:__)?asm(?:__)?\b)");
+    auto& edits = skipped.emplace_back(SkippedBranch{conditional.lines.begin, has_ptx}).repair;
     for (std::size_t number = 0; number <= *cuda && number < conditional.branches.size(); ++number) {
       const auto& branch = conditional.branches[number];
       if (const bool holds = number == *cuda; truth_of(branch.condition, Compilation::rocm) != holds) {

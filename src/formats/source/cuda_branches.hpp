@@ -8,6 +8,7 @@ namespace rocmcheck::source {
 // compiles even where the branch is empty, only aborts, or adds without an atomic.
 struct SkippedBranch {
   std::size_t position = 0;  // That of the #if.
+  bool has_ptx = false;      // No repair makes such a branch compile.
   Replacements repair;       // It has ROCm take CUDA's branch.
 };
 

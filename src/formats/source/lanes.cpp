@@ -61,8 +61,10 @@ std::vector<Exchange> exchanges_in(std::string_view code, const Constants& const
           code,
           R"(\b(__(shfl(?:_up|_down|_xor)?|ballot|any|all|match_a\w+?|reduce_\w+?|syncwarp|activemask)(_sync)?)\s*\()")) {
     const auto call = read_brackets(code, match[0].end - 1);
-    const bool is_repair = has_match(whole_lines(code, match[0]).in(code), R"(#define WARP32_|__shfl\(own, lane, 32\); \\)");
-    if (!call || is_repair || (call->items.empty() && match[2].in(code) != "activemask") ||
+    const auto line = whole_lines(code, match[0]);
+    const bool is_repair = has_match(line.in(code), R"(#define WARP32_|__shfl\(own, lane, 32\); \\)");
+    const bool is_macro_name = trim(Span{line.begin, match[0].begin}.in(code)).ends_with("define");
+    if (!call || is_repair || is_macro_name || (call->items.empty() && match[2].in(code) != "activemask") ||
         contains(Span{match[0].end, call->close}.in(code), "__VA_ARGS__")) {
       continue;
     }
@@ -214,18 +216,54 @@ bool sets_64_for_rocm(std::string_view code) {
       R"(^[ \t]*#[ \t]*(?:el)?if.*(?:ROCM|HIP|__gfx|__GFX).*\n(?:\s*#[ \t]*else.*\n)?\s*(?:#[ \t]*define|.*\bconst).*\b64[uU]?\b)");
 }
 
+bool any_file_has(const BuildCode& build, const std::string& pattern) {
+  return std::ranges::any_of(build, [&](const auto& file) { return has_match(file.second, pattern); });
+}
+
+constexpr auto own_warp_size = R"((?:define|int|unsigned|_t|auto)\s+warpSize\b)";
+
 // The places that count threads in steps of warpSize, in a file that elsewhere takes a warp to be 32 of them.
-std::vector<Groups> mixed_widths(std::string_view code) {
-  const bool has_32 = has_match(
-      code,
-      R"(tile\w*\s*<\s*32\b|__shfl(?:_up|_down|_xor)?(?:_sync\s*\([^;]*,|\s*\()[^;]*,[^;]*,\s*32\s*\)|(?:<<<|\bdim3\b)[^;]*(?:\*\s*32\b|\b32\s*\*))");
-  return has_32 ? find_matches(code, R"([/%]\s*warpSize\b|&\s*\(\s*warpSize\s*-\s*1)") : std::vector<Groups>();
+std::vector<Groups> mixed_widths(std::string_view code, const Constants& constants) {
+  const auto is_its_32 = [&](const Groups& name) { return has_match(value_of(name[0].in(code), constants), "^32u?$"); };
+  const auto uses = has_match(code, own_warp_size)
+                        ? std::vector<Groups>()
+                        : find_matches(code, R"((?:[/%*]|\+=)\s*warpSize\b|[^.>\w]warpSize\s*(?:[/*]|>>|-\s*1))");
+  const bool has_32 =
+      !uses.empty() &&
+      (has_match(code, R"((?:tile|tiled_partition)\w*\s*<\s*32\b|(?:<<<|\bdim3\b)[^;]*(?:\*\s*32\b|\b32\s*\*))"
+                       R"(|__shfl(?:_up|_down|_xor)?(?:_sync\s*\([^;]*,|\s*\()[^;]*,[^;]*,\s*32\s*\))"
+                       R"(|\bdim3\s*\w*\s*[({]\s*32\s*,|<<<[^;]*,\s*32\s*(?:>>>|,))") ||
+       std::ranges::any_of(find_matches(code, R"(\b(?i:\w*warp_?(?:size|width)|threads_?per_?warp)\b)"), is_its_32));
+  return has_32 ? uses : std::vector<Groups>();
 }
 
 // The closing bracket of each of CUB's reductions and scans that is given no number of lanes.
-std::vector<std::size_t> whole_warp_collectives(std::string_view code) {
-  return collect<std::size_t>(find_matches(code, R"(\bcub::Warp(?:Reduce|Scan)\s*<(?:[^,<>]|<[^<>]*>)*()>)"),
-                              [](const Groups& match) { return match[1].begin; });
+std::vector<std::size_t> whole_warp_collectives(std::string_view code, const BuildCode& build) {
+  const auto uses = find_matches(code, R"(\b(cub::)?Warp(?:Reduce|Scan)\s*<(?:[^,<>]|<[^<>]*>)*()>)");
+  const auto is_cubs = [&](const Groups& use) {
+    return !use[1].in(code).empty() || any_file_has(build, R"(\busing\s+(?:namespace\s+cub\b|cub::Warp))");
+  };
+  return collect<std::size_t>(copies_where(uses, is_cubs), [](const Groups& use) { return use[2].begin; });
+}
+
+// Where threads add up an array by halves, written out or as a loop, and never wait for each other.
+std::vector<std::size_t> steps_without_barrier(std::string_view code) {
+  std::vector<std::size_t> places;
+  for (const auto& match :
+       find_matches(code, R"((\w+\s*\[)[^;\[]*\][^;\[]*=([^;]*\+ ?16\])[^;]*;[^;]*\][^;\[]*=[^;]*\+ ?8\])")) {
+    if (!contains(match[0].in(code), "sync") && contains(match[2].in(code), match[1].in(code))) {
+      places.push_back(match[0].begin);
+    }
+  }
+  for (const auto& loop : find_matches(
+           code, R"(\bfor\s*\([^;]*;[^;]*;\s*(\w+)\s*(?:>>=\s*1|/=\s*2)\s*\)\s*(?:\{(?:\s*if\s*\([^;{]*?\))?([^;{}]*;)\s*\}|([^;{}]*;)))")) {
+    const auto step = fmt::format("{}{}", loop[2].in(code), loop[3].in(code));
+    const auto sums = find_matches(step, fmt::format(R"((\w+)\[[^;]*=[^;]*?\b(\w+)\[[^;\[\]]*\+\s*{}\])", loop[1].in(code)));
+    if (!sums.empty() && sums[0][1].in(step) == sums[0][2].in(step) && contains(function_at(code, loop[0].begin), "__shared__")) {
+      places.push_back(loop[0].begin);
+    }
+  }
+  return places;
 }
 
 bool has_width_of_64(const Constants& constants) {
@@ -240,10 +278,10 @@ bool sees_real_width(std::string_view code) {
   // These are torch's, unless the file defines functions of their names.
   const bool calls_torch = has_match(code, R"(\bWARP_(?:SHFL\w*|BALLOT)\s*\()") &&
                            !has_match(code, R"(__device__[^;{(]*\bWARP_(?:SHFL\w*|BALLOT)\s*\()");
-  return calls_torch ||
+  return calls_torch || has_match(code, own_warp_size) ||
          has_match(
              code,
-             R"((?:\.|->)\s*warpSize\b|(?:define|int|unsigned)\s+warpSize\b|\bwarp_size\s*\(|Attr\w*WarpSize\b|C10_WARP_SIZE)"
+             R"((?:\.|->)\s*warpSize\b|\bwarp_size\s*\(|Attr\w*WarpSize\b|C10_WARP_SIZE)"
              R"(|0[xX][fF]{16}|~0(?i:ull)|-1(?i:u?ll))"
              R"(|__lane_id|__lanemask|(?:long|int64_t|auto)\s+\w+\s*=\s*__activemask|__AMDGCN_WAVEFRONT|\bcub::(?:Warp(?:Id|Mask|Load|Store|Exchange|Merge)|Lane|Shuffle)|WARP_THREADS|\basm\b|__VA_ARGS__.*__shfl|__shfl.*__VA_ARGS__)");
 }
@@ -252,7 +290,7 @@ bool sees_real_width(std::string_view code) {
 
 bool may_depend_on_lanes(std::string_view text) {
   constexpr std::array words{"__shfl",       "__ballot",  "__any",    "__all",    "_sync(", "__syncwarp",
-                             "__activemask", "cub::Warp", "warpSize", ".ballot(", "+ 16]",  "+16]"};
+                             "__activemask", "WarpReduce", "WarpScan", "warpSize", ".ballot(", "+ 16]",  "+16]", "__shared__"};
   return std::ranges::any_of(words, [&](const char* word) { return contains(text, word); });
 }
 
@@ -265,13 +303,10 @@ std::vector<LaneAssumption> find_lane_assumptions(const BuildCode& build) {
         found.push_back({file, exchange.name.begin, std::string(fault)});
       }
     }
-    for (const auto& match :
-         find_matches(code, R"((\w+\s*\[)[^;\[]*\][^;\[]*=([^;]*\+ ?16\])[^;]*;[^;]*\][^;\[]*=[^;]*\+ ?8\])")) {
-      if (!contains(match[0].in(code), "sync") && contains(match[2].in(code), match[1].in(code))) {
-        found.push_back({file, match[0].begin, "steps of a reduction with no barrier between them"});
-      }
+    for (const auto place : steps_without_barrier(code)) {
+      found.push_back({file, place, "steps of a reduction with no barrier between them"});
     }
-    for (const auto& match : mixed_widths(code)) {
+    for (const auto& match : mixed_widths(code, constants)) {
       found.push_back({file, match[0].begin, "warpSize beside a warp that is counted as 32"});
     }
     for (const auto& match : find_matches(code, R"(\b(?:int|unsigned|u?int32_t)\s+\w+\s*=[^;]*\.ballot\s*\()")) {
@@ -279,7 +314,7 @@ std::vector<LaneAssumption> find_lane_assumptions(const BuildCode& build) {
         found.push_back({file, match[0].begin, "a ballot that is cut to 32 bits"});
       }
     }
-    for (const auto close : whole_warp_collectives(code)) {
+    for (const auto close : whole_warp_collectives(code, build)) {
       found.push_back({file, close, "a collective that takes the whole wavefront"});
     }
   }
@@ -296,7 +331,7 @@ std::map<std::string, LaneRepair> confine_to_32_lanes(const BuildCode& build, bo
         std::ranges::any_of(exchanges, stays)) {
       return {};
     }
-    has_fault = has_fault || !mixed_widths(code).empty();
+    has_fault = has_fault || !mixed_widths(code, constants).empty();
     LaneRepair repair;
     std::map<std::string, Exchange> macros;
     for (const auto& exchange : exchanges) {
@@ -310,7 +345,7 @@ std::map<std::string, LaneRepair> confine_to_32_lanes(const BuildCode& build, bo
       }
     }
     // CUB's default is 32 on CUDA, so nothing changes there.
-    for (const auto close : whole_warp_collectives(code)) {
+    for (const auto close : whole_warp_collectives(code, build)) {
       repair.replacements.push_back({close, close, ", 32"});
       has_fault = true;
     }

@@ -1,9 +1,11 @@
 #include <set>
 
 #include "formats/diagnostics.hpp"
+#include "formats/log/pattern.hpp"
 #include "host/process.hpp"
 #include "knowledge/log_scanner.hpp"
 #include "probes/compile/jobs.hpp"
+#include "probes/source/build_files.hpp"
 #include "probes/source/issues.hpp"
 #include "util/paths.hpp"
 
@@ -42,12 +44,20 @@ bool lacks_generated_header(const Workshop& shop, const Log& log) {
   });
 }
 
+std::vector<Diagnostic> errors_in(const Workshop& shop, const std::string& output) {
+  return parse_diagnostics(output, most_errors, [&](const FileAndLine& place, std::string_view message) {
+    const auto file = normal_path(place.file);
+    return shop.tree.has_file(file) && !source::is_vendored(shop.knowledge, file) &&
+           std::ranges::any_of(shop.fatal_warnings, [&](const auto& one) { return Pattern(one).matches(message); });
+  });
+}
+
 CompileFailure failure_of(const Workshop& shop, const Job& job, const std::string& output) {
   CompileFailure failure{
       .source = job.source.empty() ? "setup.py" : job.source, .built = job.built, .exact = job.exact};
   failure.log = scan_failed_output(shop.knowledge, std::string(file_name(job.request.words.front())), output);
   failure.built = failure.built && !lacks_generated_header(shop, failure.log);
-  for (const auto& diagnostic : parse_diagnostics(output, most_errors)) {
+  for (const auto& diagnostic : errors_in(shop, output)) {
     failure.errors.push_back(
         {diagnostic.output_line, message_of(shop, diagnostic), own_place(shop, diagnostic)});
   }
@@ -147,7 +157,8 @@ class JobRunner {
     const auto& job = all_->jobs[*step.job];
     const auto output = result.output + result.errors;
     // Under -###, an old clang exits with 0 after an error.
-    if ((job.source.empty() || !result.succeeded()) && !parse_diagnostics(output, 1).empty()) {
+    const bool may_fail = job.source.empty() || !result.succeeded() || !shop_->fatal_warnings.empty();
+    if (may_fail && !errors_in(*shop_, output).empty()) {
       if (auto failure = failure_of(*shop_, job, output); failure.built || !check_->failure) {
         check_->failure = std::move(failure);
       }

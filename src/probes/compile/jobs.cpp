@@ -52,6 +52,20 @@ constexpr std::chrono::minutes job_time_limit{15};
 // The check asks for -fsyntax-only beside -c, of which a project's -Werror must not complain.
 constexpr auto no_complaint = "-Wno-unused-command-line-argument";
 
+// On the host, HIP's min and max take int, and hipify puts them in place of std::min and std::max too. These overloads
+// have the compiler warn of each call that would be cut short.
+constexpr auto extremes_header = "rocmcheck-extremes.h";
+constexpr auto wide_extremes = R"(#pragma clang system_header
+#include <type_traits>
+#include <utility>
+#define ROCMCHECK_WIDE(name)                                                                               \
+  template <class... A, class R = decltype((std::declval<A>() + ...)),                                     \
+            std::enable_if_t<sizeof...(A) == 2 && std::is_arithmetic<R>::value && !std::is_same<R, int>::value>* = nullptr> \
+  [[deprecated("HIP cuts its values to int on the host")]] R name(A...);
+ROCMCHECK_WIDE(min)
+ROCMCHECK_WIDE(max)
+)";
+
 class JobMaker {
  public:
   JobMaker(const Workshop& shop, Compiler& compiler, const SourceScan& scan)
@@ -199,8 +213,12 @@ class JobMaker {
     for (const auto& target : targets) {
       passes.push_back({no_complaint, "--cuda-device-only", target, "-x", "hip"});
     }
-    if (outline.needs_host_pass) {
+    const bool watches_extremes = outline.has_host_extremes && !shop_->fatal_warnings.empty();
+    if (outline.needs_host_pass || watches_extremes) {
       passes.push_back({no_complaint, "--cuda-host-only", targets.front(), "-x", "hip"});
+    }
+    if (watches_extremes && shop_->folder.add_file(join_path(shop_->copy, extremes_header), wide_extremes)) {
+      append(passes.back(), Strings{"-Wdeprecated-declarations", "-include", extremes_header});
     }
     return passes;
   }

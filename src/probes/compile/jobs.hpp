@@ -51,6 +51,8 @@ struct Workshop {
   std::string copy;                              // The project's copy, below `folder`.
   std::map<std::string, std::string> converted;  // The file that hipify made of each source that it changed.
   Answered* answered = nullptr;                  // For a copy that is checked again and again.
+  // For `port`, these patterns of warnings in the project's own code fail a source too. The code would go wrong when run.
+  Strings fatal_warnings;
 
   bool has_copy_of(const std::string& file) const { return host.is_file(folder.path() + "/" + copy + "/" + file); }
 };
@@ -81,7 +83,7 @@ Result<void> check_plan(Workshop& shop, Compiler& compiler, const BuildPlan& pla
 Result<std::string> copy_sources(const Host& host, const Knowledge& knowledge, const std::string& project,
                                  const TemporaryFolder& folder);
 
-// Makes those links, in the folders that lie between the copy and `top`.
-void link_surroundings(const Host& host, std::string project, std::string copy, const std::string& top);
+// Makes those links, in the three folders above a copy. These must be rocmcheck's own.
+void link_surroundings(const Host& host, std::string project, std::string copy);
 
 }  // namespace rocmcheck::compile

@@ -13,7 +13,7 @@ namespace {
 
 constexpr std::size_t largest_source = std::size_t{16} << 20U;
 constexpr std::size_t largest_copy = std::size_t{1} << 30U;
-constexpr auto copies_top = "above/the/project";
+constexpr auto copies_top = "project";
 
 class Copier {
  public:
@@ -92,9 +92,9 @@ class Copier {
 
 }  // namespace
 
-void link_surroundings(const Host& host, std::string project, std::string copy, const std::string& top) {
+void link_surroundings(const Host& host, std::string project, std::string copy) {
   constexpr int levels_above = 3;
-  for (int level = 0; level < levels_above && parent_path(copy) != top; ++level) {
+  for (int level = 0; level < levels_above && project != "/"; ++level) {
     project = parent_path(project);
     copy = parent_path(copy);
     for (const auto& entry : host.list(project).value_or(std::vector<FolderEntry>())) {
@@ -116,7 +116,7 @@ Result<std::string> copy_sources(const Host& host, const Knowledge& knowledge, c
   return folder.add_file(join_path(copy, "setup.py"), "")
       .and_then([&] { return copier.copy_folder(real, copy); })
       .map([&] {
-        link_surroundings(host, real, join_path(folder.path(), copy), folder.path());
+        link_surroundings(host, real, join_path(folder.path(), copy));
         return std::string(copy);
       });
 }

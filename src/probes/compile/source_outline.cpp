@@ -1,6 +1,22 @@
 #include "probes/compile/source_outline.hpp"
 
+#include "formats/source/live_code.hpp"
+
 namespace rocmcheck::compile {
+namespace {
+
+bool calls_extremes_on_host(const std::string& text) {
+  auto code = contains(text, "min") || contains(text, "max") ? source::live_code(text) : "";
+  for (const auto& heading : source::find_matches(code, R"((__host__\s+)?__(?:global|device)__([^;{]*)\{)")) {
+    const auto body = source::read_brackets(code, heading[0].end - 1);
+    if (body && heading[1].in(code).empty() && !contains(heading[2].in(code), "__host__")) {
+      std::fill(&code[heading[0].end], &code[body->close], ' ');
+    }
+  }
+  return source::has_match(code, R"([^\w.](?:min|max)\s*\(\s*[^\s)])");
+}
+
+}  // namespace
 
 Outliner::Outliner(const ProjectFiles& tree, const source::Toolkit& toolkit)
     : tree_(&tree),
@@ -36,6 +52,9 @@ SourceOutline Outliner::outline(const GpuExtension& extension, const std::string
     return count_words(path, "pass-dependent-words") > 0;
   };
   outline.needs_host_pass = budget.is_spent() || std::ranges::any_of(read.files, depends_on_pass);
+  outline.has_host_extremes = std::ranges::any_of(read.files, [this](const std::string& path) {
+    return tree_->read(path) != nullptr && calls_extremes_on_host(*tree_->read(path));
+  });
   return outline;
 }
 

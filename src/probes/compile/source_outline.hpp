@@ -11,6 +11,7 @@ struct SourceOutline {
   std::string leading_header;
   // hipcc's pass for the GPU parses the host's code too, so only some sources can fail in the pass for the host alone.
   bool needs_host_pass = true;
+  bool has_host_extremes = false;  // Code outside its GPU functions calls min or max.
 };
 
 class Outliner {

@@ -1,7 +1,7 @@
 #include <filesystem>
 
+#include "host/temporary_folder.hpp"
 #include "host/writing.hpp"
-#include "probes/compile/jobs.hpp"
 #include "probes/port/port.hpp"
 #include "probes/source/scan_sources.hpp"
 #include "util/paths.hpp"
@@ -61,17 +61,11 @@ Result<void> write_patched_copy(const Host& host, const std::string& folder, con
                                 const std::string& copy) {
   const auto from = resolved(folder);
   const auto to = resolved(copy);
-  auto top = parent_path(to);
-  while (!host.exists(top)) {
-    top = parent_path(top);
-  }
   if (std::error_code error; !fs::create_directories(to, error)) {
     return fail(fmt::format("cannot make {}: {}", copy, error ? error.message() : "it is there already"));
   }
   auto filled = fill_copy(host, from, ported, to);
-  if (filled) {
-    compile::link_surroundings(host, from, to, top);
-  } else {
+  if (!filled) {
     remove_folder(to);
   }
   return filled;

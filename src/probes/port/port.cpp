@@ -146,6 +146,7 @@ class Porter {
     compile::Workshop shop{*host_,        bench.knowledge, bench.facts, *request_, files,
                            bench.setting, *toolkit_,       *folder_,    copy_};
     shop.answered = &answered_;
+    shop.fatal_warnings = collect(copies_where(bench.repairs(), &SourceRepair::on_warning), &SourceRepair::error);
     if (auto checked = compile::check_plan(shop, compiler_, plan_, scan_); !checked) {
       return fail(checked);
     }

@@ -24,8 +24,7 @@ Result<PortedFolder> port_folder(const Host& host, const Knowledge& knowledge, c
 // Says why `copy` cannot become a copy of the folder: it is there already, or lies inside the folder.
 Result<void> check_place_of_copy(const Host& host, const std::string& folder, const std::string& copy);
 
-// Copies the whole folder with the patch applied, but for Python environments and an earlier build's objects. The
-// folders above the copy that have to be made get links to what lies above the original.
+// Copies the whole folder with the patch applied, but for Python environments and an earlier build's objects.
 Result<void> write_patched_copy(const Host& host, const std::string& folder, const PortedFolder& ported,
                                 const std::string& copy);
 

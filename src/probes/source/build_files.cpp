@@ -93,6 +93,7 @@ void find_silent_faults(const Knowledge& knowledge, const ProjectFiles& tree, co
   const auto files = own_files(knowledge, included_files(tree, plan));
   for (const auto& file : files) {
     for (const auto& skipped : find_skipped_branches(text_of(file))) {
+      scan.skipped_code_has_ptx = scan.skipped_code_has_ptx || skipped.has_ptx;
       if (scan.skipped_code.size() < most_sites) {
         scan.skipped_code.push_back(place_at(file, skipped.position));
       }
@@ -109,7 +110,12 @@ void find_silent_faults(const Knowledge& knowledge, const ProjectFiles& tree, co
   found.resize(std::min(found.size(), most_sites));
   scan.lane_sites = collect<LaneSite>(
       found, [&](const LaneAssumption& one) { return LaneSite{one.what, place_at(one.file, one.position)}; });
-  scan.lanes_have_repair = !found.empty() && !confine_to_32_lanes(build, false).empty();
+  for (const auto& [file, repair] : found.empty() ? std::map<std::string, LaneRepair>() : confine_to_32_lanes(build, false)) {
+    EditedText confined(build[file]);
+    confined.replace(repair.replacements);
+    build[file] = confined.text();
+  }
+  scan.lanes_have_repair = !found.empty() && find_lane_assumptions(build).empty();
 }
 
 }  // namespace rocmcheck::source

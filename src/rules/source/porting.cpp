@@ -50,7 +50,8 @@ void judge_lanes(const Context& context, const SourceScan& scan, Judgement& judg
        .evidence = evidence,
        .fix = {.summary =
                    "Give each shuffle a width of 32, or use warpSize and 64-bit masks throughout. Put __syncthreads() "
-                   "between the steps of a reduction. Then compare its results with the CPU's."}});
+                   "between the steps of a reduction. Then compare its results with the CPU's. If you have checked it, "
+                   "`--ignore warp-size-assumed` lets a patched copy be built."}});
 }
 
 void judge_skipped_code(const SourceScan& scan, Judgement& judgement) {
@@ -86,6 +87,9 @@ bool is_cured_by_patch(const Context& context, const SourceScan& scan, const Fin
   if (finding.id == Cause::warp_size_assumed) {
     return scan.lanes_have_repair;
   }
+  if (finding.id == Cause::cuda_branch_skipped) {
+    return !scan.skipped_code_has_ptx;
+  }
   if (finding.id == Cause::cuda_only_code) {
     return finding.severity != Severity::note && std::ranges::none_of(scan.issues, [&](const SourceIssue& issue) {
              return needs_work_by_hand(context.knowledge, issue);
@@ -106,7 +110,8 @@ bool needs_patch(const Context& context, const Forecast& asked) {
     if (!finding.fix.steps.empty() || context.ignores(finding.id, scan.package)) {
       continue;
     }
-    if (finding.is_sure_error() && !is_cured) {
+    // `port` makes no copy while anything is left to review.
+    if (finding.severity != Severity::note && finding.confidence != Confidence::possible && !is_cured) {
       return false;
     }
     // Where the authors build for ROCm, a doubt is no reason to change their code.

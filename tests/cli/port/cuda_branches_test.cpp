@@ -42,6 +42,10 @@ TEST_CASE("ROCm is sent into CUDA's branch where its own is empty, aborts or is 
        "800 || defined(__HIP_DEVICE_COMPILE__)\n#define FAST"},
       {"#ifndef __NVCC__\r\n#define BOTH\r\n#else\r\n#define BOTH __host__ __device__\r\n#endif\r\n",
        "#if !defined(__NVCC__) && !defined(USE_ROCM)\r\n"},
+      {kernel_of("if (!out) return;\n#if __CUDA_ARCH__ >= 700\nadd_up<float>(out);\n#endif"),
+       "700 || defined(__HIP_DEVICE_COMPILE__)\n"},
+      {"__device__ int f(int x) {\n#if __CUDA_ARCH__ >= 700\nreturn g(x);\n#endif\nreturn 0;\n}\n",
+       "700 || defined(__HIP_DEVICE_COMPILE__)\n"},
       {"#if CUDART_VERSION < 11000\n#error \"too old\"\n#endif\n",
        "#if CUDART_VERSION < 11000 && !defined(USE_ROCM)\n"},
   }));
@@ -59,6 +63,8 @@ TEST_CASE("a real fallback, a hint and code that knows ROCm keep their branches"
                kernel_of("#if __CUDA_ARCH__ >= 800 && !defined(USE_ROCM)\n*out = 1;\n#endif"),
                kernel_of("#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\nassert(0);\n#else\n*out = 1;\n#endif"),
                std::string("__device__ void hint() {\n#if __CUDA_ARCH__ >= 900\nasm(\"prefetch\");\n#endif\n}\n"),
+               kernel_of("#if __CUDA_ARCH__ >= 750\nasm(\"x\" : \"=f\"(*out));\nreturn;\n#endif\n*out = tanhf(*out);"),
+               kernel_of("#if __CUDA_ARCH__ >= 800\nfloat* next = out + 9;\nasm(\"x\" :: \"l\"(next));\n#endif\n*out = 1;"),
                std::string("#if 0\n#if CUDA_VERSION < 11000\n#error no\n"));
   CHECK(with_cuda_branches(source) == source);
 }

@@ -48,6 +48,38 @@ TEST_CASE("CUDA's own functions, types and headers get a form that hipcc compile
       "#define param 2\n#include <random>\n__global__ void k(float* v) { *v = param; }"));
 }
 
+TEST_CASE("host code that would compile and then go wrong gives CUDA's result", "[debian]") {
+  const PortHost host({{"k.cu", std::string(sound_kernel) + R"(#include <algorithm>
+#include <cstdio>
+int launch() {
+  std::printf("ran ");
+}
+int main(int count, char**) {
+  const auto clamped = [&](float x) { return std::max(0.25f * count, min(x, 0.75f)); };
+  launch();
+  std::printf("%.2f %ld", clamped(0.5f), std::min(3000000000L * count, 1L << 32));
+}
+)"}});
+  const auto ported = host.port();
+  INFO(ported.output << ported.errors);
+  CHECK(ported.status == 0);
+  host.apply(ported);
+  CHECK(host.port().output.empty());
+  // This is what hipify does to them.
+  host.work.write("k.hip", replace_all(replace_all(host.text_of("k.cu"), "std::m", "::m"), "cuda_runtime", "hip/hip_runtime"));
+  must_run({"hipcc", "--offload-arch=gfx90a", "-std=c++17", "-DUSE_ROCM", "k.hip", "-o", "k"}, host.options);
+  CHECK(must_run({host.work.path("k")}).output == "ran 0.50 3000000000");
+}
+
+TEST_CASE("min of two ints on the host, and of anything on the GPU, needs no edit", "[debian]") {
+  const PortHost host({{"k.cu", std::string(sound_kernel) + "#include <algorithm>\n"
+                                    "__global__ void k(float* x) { *x = min(*x, 0.5f); }\n"
+                                    "int blocks(int n) { return std::min(n, 4096); }\n"}});
+  const auto ported = host.port();
+  CHECK(ported.status == 0);
+  CHECK(ported.output.empty());
+}
+
 std::string filled(const std::string& code) {
   EditedText text(code);
   text.replace(source::fill_short_vectors(code));

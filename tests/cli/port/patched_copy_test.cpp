@@ -9,6 +9,8 @@ namespace {
 
 constexpr auto needless_header = "#include \"device_launch_parameters.h\"\n";
 
+constexpr auto unordered_steps = "__device__ void f(int* s, int t) { s[t] += s[t + 16]; s[t] += s[t + 8]; }\n";
+
 // STAND-IN: this torch's builder looks for no ROCm by itself, and has no libc10_hip to link.
 constexpr auto script_that_builds = R"(from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
@@ -31,10 +33,9 @@ Strings kinds_of_steps(const PortHost& host, Strings words) {
 
 TEST_CASE("fix builds a folder from a patched copy, whatever finds the fault", "[fix][debian]") {
   const std::string fault = GENERATE(as<std::string>(), needless_header, "void f() { fill << <1, 1 >> > (0); }\n",
-                                     "__global__ void k(float* x) { *x = saturate(*x); }\n"
-                                     "__global__ void h(__half* x) { *x = float(*x); }\n",
+                                     "__global__ void k(float3* v) { const float3 flat = {v->x, v->y}; *v = flat; }\n",
                                      "__global__ void k(int* x) {\n#if __CUDA_ARCH__ >= 700\n  *x = 1;\n#endif\n}\n");
-  const auto source = "#include <cuda_fp16.h>\n#include \"../common.h\"\n" + (sound_kernel + fault);
+  const auto source = "#include \"../common.h\"\n" + (sound_kernel + fault);
   const PortHost host({{"k.cu", source}, {"../common.h", ""}, {"setup.py", script_that_builds}});
   const auto fixed = fix(host);
   INFO(fixed.errors << fixed.output);
@@ -60,6 +61,8 @@ TEST_CASE("preflight plans a patch only where one can help and a copy can be ins
   const auto [fault, words, is_planned] = GENERATE(table<std::string, Strings, bool>({
       {needless_header, {"./demo"}, true},
       {"", {"./demo"}, false},
+      {needless_header + std::string(unordered_steps), {"./demo"}, false},
+      {needless_header + std::string(unordered_steps), {"--ignore", "warp-size-assumed", "./demo"}, true},
       {needless_header, {"-e", "./demo"}, false},
       {std::string(needless_header) + "__global__ void k() { asm(\"membar.gl;\"); }\n", {"./demo"}, false},
       {"__global__ void k(int* v) { *v = __shfl_down(*v, 16); }\n", {"./demo"}, true},
@@ -82,6 +85,10 @@ TEST_CASE("--into makes a new folder with the patch applied, and overwrites noth
   const PortHost host({{"k.cu", needless_header + std::string(sound_kernel)},
                        {"data/weights.npy", "kept"},
                        {"build/temp.linux/k.o", "stale"}});
+  CHECK(host.port({"--into", "new/copy"}).status == 0);
+  CHECK(Host::live().list(host.work.path("new")).value().size() == 1);
+  host.work.folder("demo-rocm");
+  CHECK(advised_command(host.preflight({"./demo"})).ends_with("/demo-rocm2"));
   CHECK(host.port({"--into", "copy"}).status == 0);
   CHECK(read_file(host.work.path("copy/data/weights.npy")) == "kept");
   CHECK(!Host::live().exists(host.work.path("copy/build")));

@@ -64,6 +64,10 @@ python::World describe_world(const ProjectFiles& tree, const BuildSetting& setti
     world.failing = {"torch.cuda.current_device", "torch.cuda.get_device_capability", "torch.cuda.get_device_name",
                      "torch.cuda.get_device_properties"};
   }
+  // On ROCm, it either raises an error or gives options that hipcc refuses.
+  if (setting.is_rocm) {
+    world.failing.insert(world.failing.end(), in_builder("_get_cuda_arch_flags"));
+  }
   const Strings extension_parameters = {"name", "sources", "include_dirs", "define_macros"};
   world.recorded = {{in_builder("CUDAExtension"), extension_parameters},
                     {in_builder("CppExtension"), extension_parameters},

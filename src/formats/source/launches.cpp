@@ -29,15 +29,31 @@ bool spoils_name(std::string_view code, std::string_view text, std::size_t launc
   return joins_line || contains(settings, Span{before, launch}.in(text));
 }
 
+// clang takes no bare {8, 8} as a size, and hipify cuts it at the comma.
+Replacements sizes_as_calls(std::string_view code, Span settings) {
+  Replacements edits;
+  const auto listed = fmt::format("({})", settings.in(code));
+  for (const auto item : read_brackets(listed, 0).value_or(Bracketed()).items) {
+    if (has_match(item.in(listed), R"(\A(?:dim3\s*)?\{[^{}]*\}\z)")) {
+      const auto at = [&](std::size_t position) { return settings.begin + position - 1; };
+      edits.push_back({at(item.begin), at(listed.find('{', item.begin) + 1), "dim3("});
+      edits.push_back({at(item.end - 1), at(item.end), ")"});
+    }
+  }
+  return edits;
+}
+
 }  // namespace
 
-Replacements hide_launches_from_hipify(std::string_view text) {
+Replacements repair_launches(std::string_view text) {
   const auto code = contains(text, "<<<") ? live_code(text) : "";
   Replacements edits;
   for (const auto& match : find_matches(code, R"(<<<([^;]*?)>>>\s*(\(?))")) {
     const auto launch = match[0].begin;
     const auto settings = match[1].in(text);
-    if (match[2].in(code).empty() || spoils_settings(match[1].in(code), settings) ||
+    if (const auto calls = sizes_as_calls(code, match[1]); !calls.empty()) {
+      append(edits, calls);
+    } else if (match[2].in(code).empty() || spoils_settings(match[1].in(code), settings) ||
         spoils_name(code, text, launch, settings)) {
       edits.push_back({launch, match[1].begin, "<<\\\n< /* The split keeps hipify from spoiling this launch. */ "});
     }

@@ -93,10 +93,10 @@ std::vector<CodedRepair> coded_repairs() {
             .cause = Cause::hip_api_changed,
             .summary = "write out the zeros that CUDA adds to a vector's values, and HIP does not"},
            [](std::string_view text) { return source::fill_short_vectors(source::live_code(text)); }},
-          {{.id = "launch-left-to-compiler",
+          {{.id = "spoilt-launch",
             .cause = Cause::hipify_not_run,
-            .summary = "keep hipify from a launch that it would spoil"},
-           source::hide_launches_from_hipify}};
+            .summary = "keep hipify from spoiling a launch"},
+           source::repair_launches}};
 }
 
 bool leave_out(WorkingTree& tree, const std::string& file, const std::vector<source::Span>& spans,

@@ -41,6 +41,8 @@ TEST_CASE("a script that asks nvcc, CUDA_HOME or the GPU gets through on ROCm, a
       "flags = ['-O2'] + [f'-gencode=arch=compute_{a},code=sm_{a}' for a in (70, 80)]",
       "old = float(torch.version.cuda) < 11\nflags = ['-O2'] + (['-lineinfo'] if not old else [])",
       "def chosen():\n    words = ['-O2', '-lineinfo']\n    import torch\n    return words\nflags = chosen()",
+      "def has_cuda():\n    return torch.version.cuda is not None\n"
+      "if not has_cuda():\n    raise RuntimeError('no CUDA')\nflags = ['-O2']",
       "flags = '-O2 --use_fast_math -lineinfo'.split()",
       "flags = ['--compiler-options', \"'-O2'\", '-Xcompiler', '-fno-gnu-unique', '-t', '4']");
   const PortHost host(

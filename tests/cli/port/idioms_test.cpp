@@ -20,9 +20,9 @@ void check_is_ported(const std::string& code) {
   CHECK(host.preflight({"./demo"}).problems().empty());
 }
 
-TEST_CASE("a launch that hipify would spoil is left to the compiler", "[debian]") {
+TEST_CASE("a launch that hipify would spoil is kept from it", "[debian]") {
   const std::string launch = GENERATE(
-      "fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<1, dim3{8, 8}>>>(p);", "fill<<<1 << n, 64>>>(p);",
+      "fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<{1, 2}, dim3{8, 8}>>>(p);", "fill<<<1 << n, 64>>>(p);",
       "\n#define SHAPE(n) n, 64\n  fill<<<SHAPE(n)>>>(p);", "\n#define ON(a, b) <<<a, b>>>\n  fill ON(n, 64)(p);",
       "auto* kernel = fill;\n  (n > 0 ? kernel : fill)<<<1, 64>>>(p);", "int fill_size = n;\n  fill<<<1, fill_size>>>(p);",
       "// It starts its line.\nfill<<<1, 64>>>(p);");
@@ -35,7 +35,7 @@ TEST_CASE("a launch that hipify converts well stays as it is") {
       "k<<<static_cast<int>(s->n), 64 /* threads */>>>(p);", "// k<<<CONFIG>>>(p);", "k <<< min(a, b), t >>> (p);",
       "\nk<<<blocks, threads>>>(p);");
   CAPTURE(launch);
-  CHECK(source::hide_launches_from_hipify("void f() {\n  " + launch + "\n}\n").empty());
+  CHECK(source::repair_launches("void f() {\n  " + launch + "\n}\n").empty());
 }
 
 TEST_CASE("CUDA's own functions, types and headers get a form that hipcc compiles", "[debian]") {
@@ -95,7 +95,7 @@ TEST_CASE("a vector's short list of values is filled up with zeros, as CUDA does
   }
 }
 
-TEST_CASE("property: in any jumble of brackets, only a launch is split, and a list is filled once") {
+TEST_CASE("property: in any jumble of brackets, only the brackets of a launch change, and a list is filled once") {
   const Strings pieces{"k", "<<<", ">>>", "(", ")", "{", "}", ",", "1", ";", "\n", " ", "// c\n", "float3 ", "<", "#"};
   std::mt19937 random(18);  // NOLINT(cert-msc32-c,cert-msc51-cpp): a failure has to come back.
   for (int round = 0; round < 2000; ++round) {
@@ -104,8 +104,8 @@ TEST_CASE("property: in any jumble of brackets, only a launch is split, and a li
       code += pieces[random() % pieces.size()];
     }
     CAPTURE(code);
-    for (const auto& edit : source::hide_launches_from_hipify(code)) {
-      REQUIRE(code.substr(edit.begin, edit.end - edit.begin) == "<<<");
+    for (const auto& edit : source::repair_launches(code)) {
+      REQUIRE(includes(Strings{"<<<", "{", "}"}, code.substr(edit.begin, edit.end - edit.begin)));
     }
     REQUIRE(filled(filled(code)) == filled(code));
   }

@@ -11,11 +11,12 @@ constexpr auto needless_header = "#include \"device_launch_parameters.h\"\n";
 
 constexpr auto unordered_steps = "__device__ void f(int* s, int t) { s[t] += s[t + 16]; s[t] += s[t + 8]; }\n";
 
-// STAND-IN: this torch's builder looks for no ROCm by itself, and has no libc10_hip to link.
+// STAND-IN: this torch's builder looks for no ROCm by itself, and has no libc10_hip to link. The names are cut in two,
+// since the script stands for one that knows nothing of ROCm.
 constexpr auto script_that_builds = R"(from setuptools import setup
 from torch.utils.cpp_extension import BuildExtension, CUDAExtension
 import os, torch.utils.cpp_extension as builder
-vars(builder).update(IS_HIP_EXTENSION=True, ROCM_HOME=os.environ['ROCM_PATH'], HIP_HOME='/usr')
+vars(builder).update({'IS_HIP' '_EXTENSION': True, 'ROCM' '_HOME': os.environ['ROCM_PATH'], 'HIP_HOME': '/usr'})
 kernels = CUDAExtension('demo', ['k.cu'])
 kernels.libraries = ['amdhip64']
 setup(name='demo', version='1.0', cmdclass={'build_ext': BuildExtension}, ext_modules=[kernels])

@@ -17,6 +17,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
   std::vector<FileAndLine> includes;
   std::vector<FileAndLine> templates;
   bool notes_belong_to_error = false;
+  bool awaits_note = false;  // Only the first note can name the macro that has the error itself.
   std::uint64_t number = 0;
   for (const auto view : split_lines(output)) {
     ++number;
@@ -38,11 +39,11 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
       append(places, has_place ? std::vector{place} : std::vector<FileAndLine>());
       append(places, std::exchange(templates, {}));
       append(places, std::exchange(includes, {}));
-      notes_belong_to_error = true;
+      notes_belong_to_error = awaits_note = true;
     } else if (has_place && text.starts_with("warning: ")) {
       templates.clear();
       includes.clear();
-      notes_belong_to_error = false;
+      notes_belong_to_error = awaits_note = false;
     } else if (has_place && text.starts_with("required ")) {
       templates.push_back(place);
     } else if (has_place) {
@@ -51,7 +52,7 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
         auto& places = errors.back().places;
         places.insert(places.begin() + std::min<std::ptrdiff_t>(1, std::ssize(places)), place);
       }
-      if (std::string name; notes_belong_to_error && !errors.back().macro && RE2::FullMatch(text, expanded, &name)) {
+      if (std::string name; std::exchange(awaits_note, false) && RE2::FullMatch(text, expanded, &name)) {
         errors.back().macro = {name, place.file};
       }
       // Which overload is missing shows only in the notes, so the first that names an argument's type joins the

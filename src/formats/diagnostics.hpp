@@ -23,7 +23,7 @@ struct Diagnostic {
   std::string message;
   // Its own place, then those of the macros, templates and includes that led there, the nearest first.
   std::vector<FileAndLine> places;
-  std::optional<Macro> macro;  // The first whose expansion has the error.
+  std::optional<Macro> macro;  // The one whose expansion has the error.
 };
 
 // Reads the first errors in a compiler's output, which must be in English. A warning for whose place and message

@@ -15,7 +15,7 @@ _rocmcheck() {
   case ${command:-check} in
     check) options='--help --python --rocm --arch --root --image --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
     preflight) options='--help --compile --resolve --resolve-timeout --requirement --editable --group --python --rocm --arch --root --image --env --from --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
-    port) options='--help --python --rocm --arch --env --strict --ignore --full --json --output --rules --color --verbose' ;;
+    port) options='--help --into --python --rocm --arch --env --strict --ignore --full --json --output --rules --color --verbose' ;;
     fix) options='--help --yes --requirement --editable --group --log --resolve-timeout --python --rocm --arch --env --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
     run) options='--help --force --log --resolve-timeout --python --rocm --arch --env --require-gpu --require-hip --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;
     inspect) options='--help --verify --python --rocm --arch --root --image --env --from --fail-on --strict --no-strict --ignore --config --no-config --format --full --json --output --no-redact --rules --color --verbose' ;;

@@ -138,7 +138,8 @@ Result<void> write_output(const Session& session, std::string_view text) {
 
 Result<void> write_report(const Session& session, const Report& report, const Describe& describe) {
   // A command's own probes can meet damage that the survey did not, and would take such a file for absent.
-  return session.check_image().and_then([&] { return write_output(session, render_report(session, report, describe)); });
+  return session.check_image().and_then(
+      [&] { return write_output(session, render_report(session, report, describe)); });
 }
 
 int gate_status(const Settings& settings, const Report& report) {

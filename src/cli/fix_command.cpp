@@ -156,8 +156,8 @@ class Repair {
     const auto blames_sources = [&](const Finding& finding) {
       static const Pattern in_source(R"(\.(?:hip|cuh?|cpp|cc|h|hpp):\d+.*error)");
       const auto is_compile_error = [](const Evidence& one) { return in_source.matches(one.text); };
-      return finding.is_sure_error() &&
-             (is_portable_cause(session_.knowledge, finding.id) || std::ranges::any_of(finding.evidence, is_compile_error));
+      return finding.is_sure_error() && (is_portable_cause(session_.knowledge, finding.id) ||
+                                         std::ranges::any_of(finding.evidence, is_compile_error));
     };
     if (end->status != 0 && has_targets() && !patches(steps) && std::ranges::any_of(report.findings, blames_sources)) {
       failed_build_ = report;

@@ -170,8 +170,9 @@ bool is_portable_cause(const Knowledge& knowledge, const CauseId& cause) {
 
 bool has_repair_for_name(const Knowledge& knowledge, const std::string& name) {
   return std::ranges::any_of(knowledge.all<SourceRepair>(), [&](const SourceRepair& row) {
-    return row.names.empty() ? row.action == RepairAction::swap && source::has_match("#include <" + name + ">", row.find)
-                             : row.for_name(name).has_value();
+    return row.names.empty()
+               ? row.action == RepairAction::swap && source::has_match("#include <" + name + ">", row.find)
+               : row.for_name(name).has_value();
   });
 }
 

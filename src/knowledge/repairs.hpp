@@ -49,8 +49,8 @@ struct SourceRepair {
   std::string name;     // The value of {name}, which in a rule file is only that of the example.
   std::string before;
   std::string after;
-  ROCMCHECK_FIELDS(id, cause, summary, error, on_warning, names, torch, hip, action, scope, find, unless, text, include, name, before,
-                   after)
+  ROCMCHECK_FIELDS(id, cause, summary, error, on_warning, names, torch, hip, action, scope, find, unless, text, include,
+                   name, before, after)
 
   Result<void> validate() const;
   Strings test(const Knowledge& knowledge) const;

@@ -23,9 +23,10 @@ ROCMCHECK_ENUM(Cause, torch_missing, torch_not_rocm, torch_rocm_mismatch, torch_
                gpu_not_found, driver_not_loaded, device_permission, container_devices_missing, gpu_unsupported,
                igpu_selected, gfx_override_wrong, visible_devices_wrong, wsl_runtime_mismatch, pcie_atomics,
                miopen_cache, mpi_gtl_not_linked, gpu_out_of_memory, device_list_mismatch, iommu_not_passthrough,
-               extension_link_incomplete, sdist_missing_sources, warp_size_assumed, cuda_branch_skipped, hip_link_options, rocm_release_bug,
-               driver_dkms_build_failed, driver_init_failed, kernel_runtime_mismatch, gpu_hang, apu_memory_limit,
-               mpi_not_gpu_aware, rccl_ipc_unsupported, unexplained_failure, selftest_failed)
+               extension_link_incomplete, sdist_missing_sources, warp_size_assumed, cuda_branch_skipped,
+               hip_link_options, rocm_release_bug, driver_dkms_build_failed, driver_init_failed,
+               kernel_runtime_mismatch, gpu_hang, apu_memory_limit, mpi_not_gpu_aware, rccl_ipc_unsupported,
+               unexplained_failure, selftest_failed)
 
 // The id of a built-in cause, or of one that a site's own rule file adds.
 class CauseId : public std::string {

@@ -8,15 +8,17 @@ namespace rocmcheck {
 bool can_build_from_copy(const Context& context, const Forecast& asked) {
   const auto& facts = context.facts;
   const auto manifest = facts.preflight ? facts.preflight->manifest : std::nullopt;
-  const bool is_locked = facts.project || (manifest && (manifest->tool == ProjectTool::poetry ||
-                                                        manifest->tool == ProjectTool::pixi));
-  return asked.target.kind == TargetKind::folder && asked.scan != nullptr && !asked.scan->place_for_copy.empty() && !asked.target.editable && !is_locked;
+  const bool is_locked =
+      facts.project || (manifest && (manifest->tool == ProjectTool::poetry || manifest->tool == ProjectTool::pixi));
+  return asked.target.kind == TargetKind::folder && asked.scan != nullptr && !asked.scan->place_for_copy.empty() &&
+         !asked.target.editable && !is_locked;
 }
 
 void take_patched_copy(const Context& context, const Forecast& asked, SourceChoice& choice) {
   const auto folder = normal_path(asked.scan->path);
   // Beside the folder, or below copies of the folders above it, a source still finds "../common/x.h".
-  const auto copy = context.work_folder ? *context.work_folder + "/patched" + folder : std::string(asked.scan->place_for_copy);
+  const auto copy =
+      context.work_folder ? *context.work_folder + "/patched" + folder : std::string(asked.scan->place_for_copy);
   Strings words{"port"};
   const auto wanted = processors_of(wanted_targets(context, asked));
   if (context.facts.targets.archs.empty() && !wanted.empty()) {

@@ -18,8 +18,8 @@ struct Statement {
 std::vector<Statement> statements_of(std::string_view bare) {
   std::vector<Statement> statements;
   std::size_t end = 0;
-  for (const auto& match :
-       find_matches(bare, R"(^([ \t]*)(?:((?:el)?if|assert)\b *|(return +|\(?\w+(?: *, *\w+)*\)? *\+?= *)|[\w.]+\())")) {
+  for (const auto& match : find_matches(
+           bare, R"(^([ \t]*)(?:((?:el)?if|assert)\b *|(return +|\(?\w+(?: *, *\w+)*\)? *\+?= *)|[\w.]+\())")) {
     if (match[0].begin < end) {
       continue;
     }
@@ -60,7 +60,8 @@ std::vector<Replacements> ways_to_decide(std::string_view bare, const Statement&
   const auto test = statement.value;
   const std::string_view gap = bare[test.begin - 1] == ' ' ? "" : " ";
   const auto joined = [&](const std::string& first) {
-    const bool is_compound = has_match(test.in(bare), first.ends_with("or ") ? R"(\b(?:and|if)\b)" : R"(\b(?:or|if)\b)");
+    const bool is_compound =
+        has_match(test.in(bare), first.ends_with("or ") ? R"(\b(?:and|if)\b)" : R"(\b(?:or|if)\b)");
     return Replacements{{test.begin, test.begin, fmt::format("{}{}{}", gap, first, is_compound ? "(" : "")},
                         {test.end, test.end, is_compound ? ")" : ""}};
   };
@@ -107,7 +108,9 @@ std::vector<Replacements> ways_past_cuda(std::string_view script, const std::vec
     const auto last = source::line_number_at(script, statement.value.end);
     const bool fails = std::ranges::any_of(
         failing, [&](int line) { return std::cmp_less_equal(first, line) && std::cmp_less_equal(line, last); });
-    if (!has_match(statement.value.in(script), fails ? needs_cuda : asks_for_cuda)) {
+    // A script that does not stop may still leave its extensions out, by a test of what it has learnt about CUDA.
+    const bool may_leave_out = failing.empty() && !statement.keyword.empty();
+    if (!has_match(statement.value.in(script), fails || may_leave_out ? needs_cuda : asks_for_cuda)) {
       continue;
     }
     const bool is_truth =

@@ -31,7 +31,8 @@ std::optional<Strings> changed_items(const std::vector<ScriptWord>& words, char 
     }
     const auto quoted = [&](const std::string& text) { return quote + text + quote; };
     differs = differs || changed;
-    append(kept, changed ? collect(*changed, quoted) : Strings{word.code.empty() ? quoted(word.text) : std::string(word.code)});
+    append(kept, changed ? collect(*changed, quoted)
+                         : Strings{word.code.empty() ? quoted(word.text) : std::string(word.code)});
     previous = &word;
   }
   return differs ? std::optional(kept) : std::nullopt;
@@ -101,7 +102,8 @@ Replacements change_lists(std::string_view script, std::string_view bare, const 
       continue;
     }
     const auto words = collect<ScriptWord>(list->items, [&](Span item) { return word_at(script, bare, item); });
-    if (const auto items = changed_items(words, contains(Span{open, list->close}.in(bare), "\"") ? '"' : '\'', change)) {
+    if (const auto items =
+            changed_items(words, contains(Span{open, list->close}.in(bare), "\"") ? '"' : '\'', change)) {
       append(edits, twin_for_rocm(bare, {open, list->close + 1}, *items));
     }
   }

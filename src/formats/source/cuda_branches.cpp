@@ -49,7 +49,8 @@ bool is_in_function(std::string_view code, std::size_t position) {
   return false;
 }
 
-// Code that only fills variables of its own, or calls what gives a hint to the GPU, is such that ROCm can do without it.
+// Code that only fills variables of its own, or calls what gives a hint to the GPU, is such that ROCm can do without
+// it.
 bool has_a_result(std::string_view code) {
   const auto is_work = [&](const Groups& call) {
     return !has_match(call[1].in(code), R"(\A(?:if|for|while|switch|printf|(?:__)?asm\w*|__nanosleep|__syncwarp)\z)"
@@ -67,7 +68,8 @@ bool is_fast_path(std::string_view code, const Conditional& conditional, std::st
   const auto rest = code.substr(conditional.lines.end);
   const auto rest_of_block = rest.substr(0, rest.find('}'));
   return has_match(wanted, R"(\breturn\b[^;]*;[\s}]*\z)") && !only_refuses(rest_of_block) &&
-         (has_a_result(rest_of_block) && !has_match(rest_of_block, R"(\A\s*return\s*(?:[\d.]+f?|\{\s*|false)\s*;?\s*\z)"));
+         (has_a_result(rest_of_block) &&
+          !has_match(rest_of_block, R"(\A\s*return\s*(?:[\d.]+f?|\{\s*|false)\s*;?\s*\z)"));
 }
 
 bool is_kernel_body(std::string_view code, const Conditional& conditional) {
@@ -91,7 +93,8 @@ bool is_wrong_branch(std::string_view code, const Conditional& conditional, std:
   const bool misses_work =
       has_a_result(wanted) || is_kernel_body(code, conditional) || (contains(taken, "return") && trim(wanted).empty());
   const bool has_fallback = trim(taken).empty() && is_fast_path(code, conditional, wanted);
-  return only_refuses(taken) || (is_idle && misses_work && !has_fallback && is_in_function(code, conditional.lines.begin)) ||
+  return only_refuses(taken) ||
+         (is_idle && misses_work && !has_fallback && is_in_function(code, conditional.lines.begin)) ||
          (is_for_host && needs_the_gpu(wanted) && !needs_the_gpu(taken));
 }
 

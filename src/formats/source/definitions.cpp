@@ -112,11 +112,13 @@ std::vector<Span> componentwise_operators(std::string_view code) {
 Replacements fill_short_vectors(std::string_view code) {
   Replacements edits;
   for (const auto& match : find_matches(
-           code, R"(\b(?:float|double|u?(?:char|short|int|long|longlong))([234])(?:\s+\w+\s*=?)?\s*\{([^;]*?)\}\s*[;,)])")) {
+           code,
+           R"(\b(?:float|double|u?(?:char|short|int|long|longlong))([234])(?:\s+\w+\s*=?)?\s*\{([^;]*?)\}\s*[;,)])")) {
     const auto items = read_brackets(code, match[2].begin - 1).value_or(Bracketed()).items;
     const auto size = parse_unsigned(match[1].in(code)).value_or(0);
     // A lone name may be a whole vector, and a lone zero means the same on both.
-    const bool is_short = items.size() == 1 ? has_match(items[0].in(code), R"(\A[-+]?[0.]*[1-9][\w.+-]*\z)") : !items.empty();
+    const bool is_short =
+        items.size() == 1 ? has_match(items[0].in(code), R"(\A[-+]?[0.]*[1-9][\w.+-]*\z)") : !items.empty();
     for (auto count = items.size(); is_short && count < size; ++count) {
       edits.push_back({items.back().end, items.back().end, ", 0"});
     }

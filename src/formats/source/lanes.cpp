@@ -255,11 +255,15 @@ std::vector<std::size_t> steps_without_barrier(std::string_view code) {
       places.push_back(match[0].begin);
     }
   }
-  for (const auto& loop : find_matches(
-           code, R"(\bfor\s*\([^;]*;[^;]*;\s*(\w+)\s*(?:>>=\s*1|/=\s*2)\s*\)\s*(?:\{(?:\s*if\s*\([^;{]*?\))?([^;{}]*;)\s*\}|([^;{}]*;)))")) {
+  for (
+      const auto& loop : find_matches(
+          code,
+          R"(\bfor\s*\([^;]*;[^;]*;\s*(\w+)\s*(?:>>=\s*1|/=\s*2)\s*\)\s*(?:\{(?:\s*if\s*\([^;{]*?\))?([^;{}]*;)\s*\}|([^;{}]*;)))")) {
     const auto step = fmt::format("{}{}", loop[2].in(code), loop[3].in(code));
-    const auto sums = find_matches(step, fmt::format(R"((\w+)\[[^;]*=[^;]*?\b(\w+)\[[^;\[\]]*\+\s*{}\])", loop[1].in(code)));
-    if (!sums.empty() && sums[0][1].in(step) == sums[0][2].in(step) && contains(function_at(code, loop[0].begin), "__shared__")) {
+    const auto sums =
+        find_matches(step, fmt::format(R"((\w+)\[[^;]*=[^;]*?\b(\w+)\[[^;\[\]]*\+\s*{}\])", loop[1].in(code)));
+    if (!sums.empty() && sums[0][1].in(step) == sums[0][2].in(step) &&
+        contains(function_at(code, loop[0].begin), "__shared__")) {
       places.push_back(loop[0].begin);
     }
   }
@@ -289,8 +293,8 @@ bool sees_real_width(std::string_view code) {
 }  // namespace
 
 bool may_depend_on_lanes(std::string_view text) {
-  constexpr std::array words{"__shfl",       "__ballot",  "__any",    "__all",    "_sync(", "__syncwarp",
-                             "__activemask", "WarpReduce", "WarpScan", "warpSize", ".ballot(", "+ 16]",  "+16]", "__shared__"};
+  constexpr std::array words{"__shfl",     "__ballot", "__any",    "__all",    "_sync(", "__syncwarp", "__activemask",
+                             "WarpReduce", "WarpScan", "warpSize", ".ballot(", "+ 16]",  "+16]",       "__shared__"};
   return std::ranges::any_of(words, [&](const char* word) { return contains(text, word); });
 }
 

@@ -18,6 +18,10 @@ bool spoils_settings(std::string_view code, std::string_view text) {
 // hipify moves the character before the kernel's name into its macro, and brackets that name in the settings too.
 bool spoils_name(std::string_view code, std::string_view text, std::size_t launch, std::string_view settings) {
   const auto statement = code.substr(0, launch).find_last_of(";{}") + 1;
+  // Its macro is a statement, so it cannot be part of an expression.
+  if (has_match(Span{statement, launch}.in(code), R"(\?[^)]*\z|\?[^;]*>>>|\breturn\b)")) {
+    return true;
+  }
   const auto names = find_matches(Span{statement, launch}.in(code), R"(([\w:#]+)\s*(?:<[^<>]*(?:<.*>)?[^<>]*>\s*)?\z)");
   if (names.empty()) {
     return trim(code.substr(0, launch)).ends_with(')');
@@ -54,7 +58,7 @@ Replacements repair_launches(std::string_view text) {
     if (const auto calls = sizes_as_calls(code, match[1]); !calls.empty()) {
       append(edits, calls);
     } else if (match[2].in(code).empty() || spoils_settings(match[1].in(code), settings) ||
-        spoils_name(code, text, launch, settings)) {
+               spoils_name(code, text, launch, settings)) {
       edits.push_back({launch, match[1].begin, "<<\\\n< /* The split keeps hipify from spoiling this launch. */ "});
     }
   }

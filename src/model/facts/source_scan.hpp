@@ -120,8 +120,8 @@ struct SourceScan {
   bool lanes_have_repair = false;         // `port` can confine all of them to 32 lanes.
   std::vector<SourcePlace> skipped_code;  // The tests that keep ROCm from GPU code that it needs.
   bool skipped_code_has_ptx = false;
-  Path place_for_copy;  // A name beside the folder that nothing has yet.
-  bool knows_rocm = false;                // Its setup.py tests for ROCm.
+  Path place_for_copy;      // A name beside the folder that nothing has yet.
+  bool knows_rocm = false;  // Its setup.py tests for ROCm.
   ROCMCHECK_FIELDS(path, package, version, is_git_checkout, gpu_sources, files_read, builds_gpu_code,
                    includes_torch_context, rocm_headers, hip_version, issues, empty_submodules, gate, compile,
                    lane_sites, lanes_have_repair, skipped_code, skipped_code_has_ptx, place_for_copy, knows_rocm)

@@ -30,7 +30,8 @@ std::optional<SourcePlace> own_place(const Workshop& shop, const Diagnostic& dia
 std::string message_of(const Workshop& shop, const Diagnostic& diagnostic) {
   const auto is_own = [&](const std::string& file) { return shop.tree.has_file(normal_path(file)); };
   const auto& macro = diagnostic.macro;
-  const bool is_clash = macro && is_own(macro->file) && !diagnostic.places.empty() && !is_own(diagnostic.places[0].file);
+  const bool is_clash =
+      macro && is_own(macro->file) && !diagnostic.places.empty() && !is_own(diagnostic.places[0].file);
   return without_credentials(diagnostic.message) +
          (is_clash ? fmt::format(" (in a header, from the project's macro {})", macro->name) : "");
 }
@@ -58,8 +59,7 @@ CompileFailure failure_of(const Workshop& shop, const Job& job, const std::strin
   failure.log = scan_failed_output(shop.knowledge, std::string(file_name(job.request.words.front())), output);
   failure.built = failure.built && !lacks_generated_header(shop, failure.log);
   for (const auto& diagnostic : errors_in(shop, output)) {
-    failure.errors.push_back(
-        {diagnostic.output_line, message_of(shop, diagnostic), own_place(shop, diagnostic)});
+    failure.errors.push_back({diagnostic.output_line, message_of(shop, diagnostic), own_place(shop, diagnostic)});
   }
   return failure;
 }

@@ -51,7 +51,8 @@ struct Workshop {
   std::string copy;                              // The project's copy, below `folder`.
   std::map<std::string, std::string> converted;  // The file that hipify made of each source that it changed.
   Answered* answered = nullptr;                  // For a copy that is checked again and again.
-  // For `port`, these patterns of warnings in the project's own code fail a source too. The code would go wrong when run.
+  // For `port`, these patterns of warnings in the project's own code fail a source too. The code would go wrong when
+  // run.
   Strings fatal_warnings;
 
   bool has_copy_of(const std::string& file) const { return host.is_file(folder.path() + "/" + copy + "/" + file); }

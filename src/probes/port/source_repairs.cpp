@@ -93,9 +93,7 @@ std::vector<CodedRepair> coded_repairs() {
             .cause = Cause::hip_api_changed,
             .summary = "write out the zeros that CUDA adds to a vector's values, and HIP does not"},
            [](std::string_view text) { return source::fill_short_vectors(source::live_code(text)); }},
-          {{.id = "spoilt-launch",
-            .cause = Cause::hipify_not_run,
-            .summary = "keep hipify from spoiling a launch"},
+          {{.id = "spoilt-launch", .cause = Cause::hipify_not_run, .summary = "keep hipify from spoiling a launch"},
            source::repair_launches}};
 }
 

@@ -110,7 +110,8 @@ void find_silent_faults(const Knowledge& knowledge, const ProjectFiles& tree, co
   found.resize(std::min(found.size(), most_sites));
   scan.lane_sites = collect<LaneSite>(
       found, [&](const LaneAssumption& one) { return LaneSite{one.what, place_at(one.file, one.position)}; });
-  for (const auto& [file, repair] : found.empty() ? std::map<std::string, LaneRepair>() : confine_to_32_lanes(build, false)) {
+  for (const auto& [file, repair] :
+       found.empty() ? std::map<std::string, LaneRepair>() : confine_to_32_lanes(build, false)) {
     EditedText confined(build[file]);
     confined.replace(repair.replacements);
     build[file] = confined.text();

@@ -3,6 +3,7 @@
 #include "formats/torch_version.hpp"
 #include "knowledge/gpus.hpp"
 #include "knowledge/hip_api.hpp"
+#include "knowledge/platforms.hpp"
 #include "model/target_id.hpp"
 #include "plan/limits.hpp"
 #include "rules/logs/candidates.hpp"
@@ -149,10 +150,9 @@ bool companion_label_differs(const Scene& scene, const Sighting& /*line*/, LogVa
   }
   const auto* other = first_where(torch->companions, [&](const auto& companion) {
     const auto rocm = rocm_of_label(companion.version.label());
-    // torchaudio had torch's own numbers until it stopped following its releases.
-    const bool is_out_of_step = companion.name == "torchaudio" &&
-                                companion.version.first(2) != torch->version.first(2) &&
-                                torch->version.first(2) < *Version::try_parse("2.11");
+    const bool is_out_of_step =
+        companion.name == "torchaudio" && companion.version.first(2) != torch->version.first(2) &&
+        behaves_so(scene.context.knowledge, Behaviour::torchaudio_has_torch_numbers, torch->version.first(2));
     if (is_out_of_step) {
       return true;
     }

@@ -71,9 +71,9 @@ void judge_skipped_code(const SourceScan& scan, Judgement& judgement) {
 
 // No repair can stand in for PTX, or for a library that only CUDA has.
 bool needs_work_by_hand(const Knowledge& knowledge, const SourceIssue& issue) {
-  return issue.compiled && (issue.kind == SourceIssueKind::inline_ptx ||
-                            (issue.kind == SourceIssueKind::cuda_only && !issue.unused &&
-                             !has_repair_for_name(knowledge, issue.name)));
+  return issue.compiled &&
+         (issue.kind == SourceIssueKind::inline_ptx ||
+          (issue.kind == SourceIssueKind::cuda_only && !issue.unused && !has_repair_for_name(knowledge, issue.name)));
 }
 
 }  // namespace
@@ -123,8 +123,8 @@ bool needs_patch(const Context& context, const Forecast& asked) {
 void offer_port(const Context& context, const SourceScan& scan, Finding& finding) {
   const bool is_folder = !matches_any_glob(scan.path, {"*.tar*", "*.tgz", "*.zip"});
   if (!context.facts.port && is_folder && is_cured_by_patch(context, scan, finding)) {
-    finding.fix.alternatives.push_back(fmt::format("`{}` writes edits of this kind as a patch.",
-                                                   verify_command(context.facts, {"port", scan.path})));
+    finding.fix.alternatives.push_back(
+        fmt::format("`{}` writes edits of this kind as a patch.", verify_command(context.facts, {"port", scan.path})));
   }
 }
 

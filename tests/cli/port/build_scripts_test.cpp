@@ -85,6 +85,22 @@ TEST_CASE("the sources of every call of setup() are ported", "[debian]") {
   CHECK(contains(host.port().output, "+++ b/first.cu"));
 }
 
+TEST_CASE("a source that a script adds only if it can run nvcc is added for ROCm too", "[debian]") {
+  const PortHost host(
+      {{"k.cu", sound_kernel},
+       {"more.cu", "#include \"device_launch_parameters.h\"\n"},
+       {"setup.py", setup_script("sources",
+                                 "from subprocess import call\n"
+                                 "def has_toolkit():\n    try:\n        call(['nvcc'])\n"
+                                 "        return True\n    except OSError:\n        return False\n"
+                                 "sources = ['k.cu']\nif has_toolkit():\n    sources.append('more.cu')\n")}});
+  const auto ported = host.port();
+  INFO(ported.output << ported.errors);
+  CHECK(ported.status == 0);
+  CHECK(contains(ported.output, "+if torch.version.hip or has_toolkit():"));
+  CHECK(contains(ported.output, "+++ b/more.cu"));
+}
+
 TEST_CASE("an extension and a macro that a script adds only for CUDA are added for ROCm too", "[debian]") {
   const PortHost host(
       {{"k.cu", "#ifndef WITH_CUDA\n#error no kernels\n#endif\n"},

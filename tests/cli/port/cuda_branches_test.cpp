@@ -56,16 +56,16 @@ TEST_CASE("ROCm is sent into CUDA's branch where its own is empty, aborts or is 
 }
 
 TEST_CASE("a real fallback, a hint and code that knows ROCm keep their branches") {
-  const std::string source =
-      GENERATE(kernel_of("#if __CUDA_ARCH__ >= 350\n*out = __ldg(out + 1);\n#else\n*out = out[1];\n#endif"),
-               kernel_of("#if __CUDA_ARCH__ >= 600\natomicAdd(out, 1);\n#else\nadd_by_exchange(out, 1);\n#endif"),
-               kernel_of("#if __CUDA_ARCH__ >= 900\ncudaGridDependencySynchronize();\n#endif\n*out = 1;"),
-               kernel_of("#if __CUDA_ARCH__ >= 800 && !defined(USE_ROCM)\n*out = 1;\n#endif"),
-               kernel_of("#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\nassert(0);\n#else\n*out = 1;\n#endif"),
-               std::string("__device__ void hint() {\n#if __CUDA_ARCH__ >= 900\nasm(\"prefetch\");\n#endif\n}\n"),
-               kernel_of("#if __CUDA_ARCH__ >= 750\nasm(\"x\" : \"=f\"(*out));\nreturn;\n#endif\n*out = tanhf(*out);"),
-               kernel_of("#if __CUDA_ARCH__ >= 800\nfloat* next = out + 9;\nasm(\"x\" :: \"l\"(next));\n#endif\n*out = 1;"),
-               std::string("#if 0\n#if CUDA_VERSION < 11000\n#error no\n"));
+  const std::string source = GENERATE(
+      kernel_of("#if __CUDA_ARCH__ >= 350\n*out = __ldg(out + 1);\n#else\n*out = out[1];\n#endif"),
+      kernel_of("#if __CUDA_ARCH__ >= 600\natomicAdd(out, 1);\n#else\nadd_by_exchange(out, 1);\n#endif"),
+      kernel_of("#if __CUDA_ARCH__ >= 900\ncudaGridDependencySynchronize();\n#endif\n*out = 1;"),
+      kernel_of("#if __CUDA_ARCH__ >= 800 && !defined(USE_ROCM)\n*out = 1;\n#endif"),
+      kernel_of("#if defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 800\nassert(0);\n#else\n*out = 1;\n#endif"),
+      std::string("__device__ void hint() {\n#if __CUDA_ARCH__ >= 900\nasm(\"prefetch\");\n#endif\n}\n"),
+      kernel_of("#if __CUDA_ARCH__ >= 750\nasm(\"x\" : \"=f\"(*out));\nreturn;\n#endif\n*out = tanhf(*out);"),
+      kernel_of("#if __CUDA_ARCH__ >= 800\nfloat* next = out + 9;\nasm(\"x\" :: \"l\"(next));\n#endif\n*out = 1;"),
+      std::string("#if 0\n#if CUDA_VERSION < 11000\n#error no\n"));
   CHECK(with_cuda_branches(source) == source);
 }
 

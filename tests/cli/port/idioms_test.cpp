@@ -21,11 +21,13 @@ void check_is_ported(const std::string& code) {
 }
 
 TEST_CASE("a launch that hipify would spoil is kept from it", "[debian]") {
-  const std::string launch = GENERATE(
-      "fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<{1, 2}, dim3{8, 8}>>>(p);", "fill<<<1 << n, 64>>>(p);",
-      "\n#define SHAPE(n) n, 64\n  fill<<<SHAPE(n)>>>(p);", "\n#define ON(a, b) <<<a, b>>>\n  fill ON(n, 64)(p);",
-      "auto* kernel = fill;\n  (n > 0 ? kernel : fill)<<<1, 64>>>(p);", "int fill_size = n;\n  fill<<<1, fill_size>>>(p);",
-      "// It starts its line.\nfill<<<1, 64>>>(p);");
+  const std::string launch =
+      GENERATE("fill<<<n,  // Blocks, all of them.\n    64>>>(p);", "fill<<<{1, 2}, dim3{8, 8}>>>(p);",
+               "fill<<<1 << n, 64>>>(p);", "\n#define SHAPE(n) n, 64\n  fill<<<SHAPE(n)>>>(p);",
+               "\n#define ON(a, b) <<<a, b>>>\n  fill ON(n, 64)(p);",
+               "auto* kernel = fill;\n  (n > 0 ? kernel : fill)<<<1, 64>>>(p);",
+               "int fill_size = n;\n  fill<<<1, fill_size>>>(p);", "n > 0 ? fill<<<1, 64>>>(p) : fill<<<2, 32>>>(p);",
+               "return fill<<<1, 64>>>(p);", "// It starts its line.\nfill<<<1, 64>>>(p);");
   check_is_ported("void run(float* p, int n) {\n  " + launch + "\n}");
 }
 
@@ -66,15 +68,16 @@ int main(int count, char**) {
   host.apply(ported);
   CHECK(host.port().output.empty());
   // This is what hipify does to them.
-  host.work.write("k.hip", replace_all(replace_all(host.text_of("k.cu"), "std::m", "::m"), "cuda_runtime", "hip/hip_runtime"));
+  host.work.write("k.hip",
+                  replace_all(replace_all(host.text_of("k.cu"), "std::m", "::m"), "cuda_runtime", "hip/hip_runtime"));
   must_run({"hipcc", "--offload-arch=gfx90a", "-std=c++17", "-DUSE_ROCM", "k.hip", "-o", "k"}, host.options);
   CHECK(must_run({host.work.path("k")}).output == "ran 0.50 3000000000");
 }
 
 TEST_CASE("min of two ints on the host, and of anything on the GPU, needs no edit", "[debian]") {
   const PortHost host({{"k.cu", std::string(sound_kernel) + "#include <algorithm>\n"
-                                    "__global__ void k(float* x) { *x = min(*x, 0.5f); }\n"
-                                    "int blocks(int n) { return std::min(n, 4096); }\n"}});
+                                                            "__global__ void k(float* x) { *x = min(*x, 0.5f); }\n"
+                                                            "int blocks(int n) { return std::min(n, 4096); }\n"}});
   const auto ported = host.port();
   CHECK(ported.status == 0);
   CHECK(ported.output.empty());

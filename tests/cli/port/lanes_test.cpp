@@ -85,9 +85,10 @@ TEST_CASE("the reduce that port gives cooperative groups covers its tile on 32 l
 }
 
 TEST_CASE("the scans that port gives cooperative groups cover their tile on 32 lanes and on 64", "[debian]") {
-  const PortHost host({{"k.cu", "#include <cooperative_groups/scan.h>\nnamespace cg = cooperative_groups;\n" +
-                                    kernel_with("auto tile = cg::tiled_partition<16>(cg::this_thread_block());\n"
-                                                "  v = cg::inclusive_scan(tile, v) + 1000 * cg::exclusive_scan(tile, v);")}});
+  const PortHost host(
+      {{"k.cu", "#include <cooperative_groups/scan.h>\nnamespace cg = cooperative_groups;\n" +
+                    kernel_with("auto tile = cg::tiled_partition<16>(cg::this_thread_block());\n"
+                                "  v = cg::inclusive_scan(tile, v) + 1000 * cg::exclusive_scan(tile, v);")}});
   const auto ported = host.port();
   CHECK(ported.status == 0);
   host.apply(ported);
@@ -163,7 +164,8 @@ TEST_CASE("a 32 that only shares out work gets no warning and no edit", "[debian
 
 TEST_CASE("shuffles beside code that knows the real width are left to a person", "[debian]") {
   const std::string knowing =
-      GENERATE("v += __lane_id();", "const size_t warpSize = 32;\n  v += warpSize;", "constexpr int all = 64;\n  v += __shfl_down(v, all / 2);",
+      GENERATE("v += __lane_id();", "const size_t warpSize = 32;\n  v += warpSize;",
+               "constexpr int all = 64;\n  v += __shfl_down(v, all / 2);",
                "\n#ifdef __HIP_PLATFORM_AMD__\n#define N 64\n#endif\n  v += __shfl_down_sync(ALL, v, N / 2);",
                "\n#define WAVE (64)\n  v += __shfl_down_sync(ALL, v, WAVE / 2);");
   const PortHost host({{"k.cu", kernel_with("v = __shfl_down_sync(ALL, v, 1);\n  " + knowing)}});
@@ -195,13 +197,15 @@ TEST_CASE("an assumption of 32 lanes is seen through a cast, a store and a helpe
       {"__global__ void k(int* out) { if (threadIdx.x % warpSize == 0) *out = __shfl_xor_sync(m, 1, 32); }", false},
       {"__global__ void k(int* out) { unsigned all = cg::coalesced_threads().ballot(1); }", true},
       {"__global__ void k(int* y, int* q) { y[j] = q[j + 16] / 4; y[j + 1] = q[j + 8] / 4; }", false},
-      {"__global__ void k(int* y) { for (int i = x; i < n; i += warpSize) y[i] = 1; }\nvoid f() { dim3 b(32, 4); }", true},
+      {"__global__ void k(int* y) { for (int i = x; i < n; i += warpSize) y[i] = 1; }\nvoid f() { dim3 b(32, 4); }",
+       true},
       {"#define WARP_SIZE 32\n__global__ void k(int* y) { y[threadIdx.x / warpSize] = WARP_SIZE; }", true},
       {"#define WARPS 32\n__global__ void k(int* y) { y[threadIdx.x / warpSize] = WARPS; }", false},
       {"using namespace cub;\n__global__ void k() { WarpReduce<float> sum; }", true},
       {"template <class T> struct WarpReduce {};\n__global__ void k() { WarpReduce<float> sum; }", false},
       {"__global__ void k() { __shared__ int s[64]; for (int d = 32; d; d >>= 1) s[t] += s[t + d]; }", true},
-      {"__global__ void k() { __shared__ int s[64]; for (int d = 32; d; d /= 2) { s[t] += s[t + d]; wait(); } }", false},
+      {"__global__ void k() { __shared__ int s[64]; for (int d = 32; d; d /= 2) { s[t] += s[t + d]; wait(); } }",
+       false},
       {"__global__ void k(unsigned long long* bits) { bits[0] = __ballot(1); }", false},
   }));
   CAPTURE(code);

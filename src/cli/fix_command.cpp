@@ -24,6 +24,31 @@ void list_steps(const Session& session, std::string_view heading, const Steps& s
   std::ignore = write_stream(Stream::error, steps.empty() ? "" : text + "\n");
 }
 
+bool patches(const Steps& steps) {
+  return first_with(steps, StepKind::patch, &Step::kind) != nullptr;
+}
+
+bool blames_sources(const Knowledge& knowledge, const Report& failed_build) {
+  static const Pattern in_source(R"(\.(?:hip|cuh?|cpp|cc|h|hpp):\d+.*error)");
+  const auto is_compile_error = [](const Evidence& one) { return in_source.matches(one.text); };
+  return std::ranges::any_of(failed_build.findings, [&](const Finding& finding) {
+    return finding.is_sure_error() &&
+           (is_portable_cause(knowledge, finding.id) || std::ranges::any_of(finding.evidence, is_compile_error));
+  });
+}
+
+// The steps that have just failed are no advice.
+Report without_patch(Report report) {
+  report.advice.reset();
+  report.plan.clear();
+  for (auto& finding : report.findings) {
+    if (patches(finding.fix.steps)) {
+      finding.fix = {.summary = "`rocmcheck port` repairs this, and lists what is left to do by hand."};
+    }
+  }
+  return report;
+}
+
 // One run of `fix`: for the targets of a line or, if it names none, for what `check` finds.
 class Repair {
  public:
@@ -72,8 +97,6 @@ class Repair {
 
  private:
   bool has_targets() const { return names_targets(line_); }
-
-  static bool patches(const Steps& steps) { return first_with(steps, StepKind::patch, &Step::kind) != nullptr; }
 
   static std::string environment_name(const Facts& facts) { return printable(facts.python.value_or(Python()).prefix); }
 
@@ -130,16 +153,8 @@ class Repair {
       return end->status;
     }
     if (end && end->status != 0 && end->kind == StepKind::patch) {
-      say("nothing was built, since the sources need the work by hand that `port` lists above", "fix");
-      auto report = failed_build_.value_or(judged(session_, before));
-      report.advice.reset();
-      report.plan.clear();
-      for (auto& finding : report.findings) {
-        if (patches(finding.fix.steps)) {
-          finding.fix = {.summary = "`rocmcheck port` repairs this, and lists what is left to do by hand."};
-        }
-      }
-      return finish(report, exit_findings);
+      say("nothing was built, for the reason that `port` gives above", "fix");
+      return finish(without_patch(failed_build_ ? *failed_build_ : judged(session_, before)), exit_findings);
     }
     auto after = end.and_then(
         [&](const CommandEnd& /*end*/) { return has_targets() ? survey_for(session_, line_) : survey(session_); });
@@ -153,13 +168,7 @@ class Repair {
     }
     const auto report = judged(session_, std::move(*after));
     // Only the compiler finds some of the faults that a patch cures.
-    const auto blames_sources = [&](const Finding& finding) {
-      static const Pattern in_source(R"(\.(?:hip|cuh?|cpp|cc|h|hpp):\d+.*error)");
-      const auto is_compile_error = [](const Evidence& one) { return in_source.matches(one.text); };
-      return finding.is_sure_error() && (is_portable_cause(session_.knowledge, finding.id) ||
-                                         std::ranges::any_of(finding.evidence, is_compile_error));
-    };
-    if (end->status != 0 && has_targets() && !patches(steps) && std::ranges::any_of(report.findings, blames_sources)) {
+    if (end->status != 0 && has_targets() && !patches(steps) && blames_sources(session_.knowledge, report)) {
       failed_build_ = report;
       session_.sources_failed = true;
       return run();

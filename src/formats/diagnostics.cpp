@@ -5,19 +5,37 @@
 #include <utility>
 
 namespace rocmcheck {
+namespace {
+
+void take_note(const FileAndLine& place, const std::string& text, bool is_first, Diagnostic& error) {
+  static const RE2 expanded(R"(note: expanded from macro '(\w+)')", RE2::Latin1);
+  if (contains(text, "requested here") || contains(text, "in expansion of macro")) {
+    error.places.insert(error.places.begin() + std::min<std::ptrdiff_t>(1, std::ssize(error.places)), place);
+  }
+  // Only the first note can name the macro that has the error itself.
+  if (std::string name; is_first && RE2::FullMatch(text, expanded, &name)) {
+    error.macro = {name, place.file};
+  }
+  // Which overload is missing shows only in the notes, so the first that names an argument's type joins the message.
+  const auto conversion = text.find("no known conversion from '");
+  if (conversion != std::string::npos && !contains(error.message, " from '")) {
+    error.message += " (" + text.substr(conversion) + ")";
+  }
+}
+
+}  // namespace
 
 std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t most, const WarningTest& is_fatal) {
   static const RE2 included(R"((?:In file included| +) from (.+?):(\d+)(?::\d+)?[:,])", RE2::Latin1);
   static const RE2 placed(R"((\S.*?):(\d+):(?:\d+:)? +(.*))", RE2::Latin1);
   static const RE2 error(R"((?:[\w+./-]+: )?(?:fatal )?error: (.*))", RE2::Latin1);
   static const RE2 warning("warning: (.*)", RE2::Latin1);
-  static const RE2 expanded(R"(note: expanded from macro '(\w+)')", RE2::Latin1);
   std::vector<Diagnostic> errors;
   // The compilers print the chain of includes before a message, and GCC the chain of templates too.
   std::vector<FileAndLine> includes;
   std::vector<FileAndLine> templates;
   bool notes_belong_to_error = false;
-  bool awaits_note = false;  // Only the first note can name the macro that has the error itself.
+  bool awaits_note = false;
   std::uint64_t number = 0;
   for (const auto view : split_lines(output)) {
     ++number;
@@ -43,23 +61,12 @@ std::vector<Diagnostic> parse_diagnostics(std::string_view output, std::size_t m
     } else if (has_place && text.starts_with("warning: ")) {
       templates.clear();
       includes.clear();
-      notes_belong_to_error = awaits_note = false;
+      notes_belong_to_error = false;
     } else if (has_place && text.starts_with("required ")) {
       templates.push_back(place);
     } else if (has_place) {
-      const bool leads_there = contains(text, "requested here") || contains(text, "in expansion of macro");
-      if (notes_belong_to_error && leads_there) {
-        auto& places = errors.back().places;
-        places.insert(places.begin() + std::min<std::ptrdiff_t>(1, std::ssize(places)), place);
-      }
-      if (std::string name; std::exchange(awaits_note, false) && RE2::FullMatch(text, expanded, &name)) {
-        errors.back().macro = {name, place.file};
-      }
-      // Which overload is missing shows only in the notes, so the first that names an argument's type joins the
-      // message.
-      const auto conversion = text.find("no known conversion from '");
-      if (notes_belong_to_error && conversion != std::string::npos && !contains(errors.back().message, " from '")) {
-        errors.back().message += " (" + text.substr(conversion) + ")";
+      if (notes_belong_to_error) {
+        take_note(place, text, std::exchange(awaits_note, false), errors.back());
       }
       includes.clear();
     }

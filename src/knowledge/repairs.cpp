@@ -164,7 +164,7 @@ std::optional<Strings> SourceRepair::words_for(std::string_view word) const {
 
 bool is_portable_cause(const Knowledge& knowledge, const CauseId& cause) {
   return cause == Cause::warp_size_assumed || cause == Cause::hipify_name_clash ||
-         cause == Cause::cuda_branch_skipped || cause == Cause::package_version_mismatch ||
+         cause == Cause::cuda_branch_skipped ||
          std::ranges::any_of(knowledge.all<SourceRepair>(), [&](const auto& repair) { return repair.cause == cause; });
 }
 

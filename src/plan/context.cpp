@@ -60,8 +60,7 @@ Platform Context::platform(const std::optional<Version>& rocm) const {
 }
 
 bool Context::ignores(const CauseId& cause, std::string_view subject) const {
-  const std::string id(cause);
-  return includes(ignored, id) || includes(ignored, fmt::format("{}:{}", id, subject));
+  return includes(ignored, cause) || includes(ignored, fmt::format("{}:{}", std::string_view(cause), subject));
 }
 
 std::optional<Version> system_rocm(const Facts& facts) {

@@ -117,10 +117,10 @@ struct SourceScan {
   std::optional<ScriptGate> gate;
   std::optional<CompileCheck> compile;
   std::vector<LaneSite> lane_sites;
-  bool lanes_have_repair = false;         // `port` can confine all of them to 32 lanes.
   std::vector<SourcePlace> skipped_code;  // The tests that keep ROCm from GPU code that it needs.
+  Path place_for_copy;                    // A name beside the folder that nothing has yet.
+  bool lanes_have_repair = false;         // `port` can confine all the lane sites to 32 lanes.
   bool skipped_code_has_ptx = false;
-  Path place_for_copy;      // A name beside the folder that nothing has yet.
   bool knows_rocm = false;  // Its setup.py tests for ROCm.
   ROCMCHECK_FIELDS(path, package, version, is_git_checkout, gpu_sources, files_read, builds_gpu_code,
                    includes_torch_context, rocm_headers, hip_version, issues, empty_submodules, gate, compile,

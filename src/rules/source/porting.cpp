@@ -95,7 +95,9 @@ bool is_cured_by_patch(const Context& context, const SourceScan& scan, const Fin
              return needs_work_by_hand(context.knowledge, issue);
            });
   }
-  return finding.severity != Severity::note && is_portable_cause(context.knowledge, finding.id);
+  // In a scan, a wrong version is an old -std option.
+  return finding.severity != Severity::note &&
+         (finding.id == Cause::package_version_mismatch || is_portable_cause(context.knowledge, finding.id));
 }
 
 bool needs_patch(const Context& context, const Forecast& asked) {
@@ -104,20 +106,24 @@ bool needs_patch(const Context& context, const Forecast& asked) {
   }
   const auto& scan = *asked.scan;
   const auto* gate = asked.script_gate();
-  bool is_needed = context.sources_failed || (gate != nullptr && !gate->setting);
+  bool fails_as_it_is = (context.sources_failed && scan.builds_gpu_code == true) || (gate != nullptr && !gate->setting);
+  bool goes_wrong_as_it_is = false;
+  bool leaves_a_doubt = false;
   for (const auto& finding : faults_of_sources(context, scan)) {
-    const bool is_cured = is_cured_by_patch(context, scan, finding);
-    if (!finding.fix.steps.empty() || context.ignores(finding.id, scan.package)) {
+    if (finding.severity == Severity::note || !finding.fix.steps.empty() || context.ignores(finding.id, scan.package)) {
       continue;
     }
-    // `port` makes no copy while anything is left to review.
-    if (finding.severity != Severity::note && finding.confidence != Confidence::possible && !is_cured) {
+    const bool is_cured = is_cured_by_patch(context, scan, finding);
+    if (finding.is_sure_error() && !is_cured) {
       return false;
     }
-    // Where the authors build for ROCm, a doubt is no reason to change their code.
-    is_needed = is_needed || (is_cured && (finding.is_sure_error() || !scan.knows_rocm));
+    fails_as_it_is = fails_as_it_is || finding.is_sure_error();
+    // Where the authors build for ROCm, a warning is no reason to change their code.
+    goes_wrong_as_it_is = goes_wrong_as_it_is || (is_cured && !scan.knows_rocm);
+    leaves_a_doubt = leaves_a_doubt || (!is_cured && finding.confidence != Confidence::possible);
   }
-  return is_needed;
+  // `port` makes no copy while a doubt is left. Its step is then planned only to keep wrong code from being built.
+  return fails_as_it_is ? !leaves_a_doubt : goes_wrong_as_it_is;
 }
 
 void offer_port(const Context& context, const SourceScan& scan, Finding& finding) {

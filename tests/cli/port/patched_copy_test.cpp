@@ -9,6 +9,7 @@ namespace {
 
 constexpr auto needless_header = "#include \"device_launch_parameters.h\"\n";
 
+constexpr auto empty_on_rocm = "__global__ void k(int* x) {\n#if __CUDA_ARCH__ >= 700\n  *x = 1;\n#endif\n}\n";
 constexpr auto unordered_steps = "__device__ void f(int* s, int t) { s[t] += s[t + 16]; s[t] += s[t + 8]; }\n";
 
 // STAND-IN: this torch's builder looks for no ROCm by itself, and has no libc10_hip to link. The names are cut in two,
@@ -33,9 +34,9 @@ Strings kinds_of_steps(const PortHost& host, Strings words) {
 }
 
 TEST_CASE("fix builds a folder from a patched copy, whatever finds the fault", "[fix][debian]") {
-  const std::string fault = GENERATE(as<std::string>(), needless_header, "void f() { fill << <1, 1 >> > (0); }\n",
-                                     "__global__ void k(float3* v) { const float3 flat = {v->x, v->y}; *v = flat; }\n",
-                                     "__global__ void k(int* x) {\n#if __CUDA_ARCH__ >= 700\n  *x = 1;\n#endif\n}\n");
+  const std::string fault =
+      GENERATE(as<std::string>(), needless_header, "void f() { fill << <1, 1 >> > (0); }\n",
+               "__global__ void k(float3* v) { const float3 flat = {v->x, v->y}; *v = flat; }\n", empty_on_rocm);
   const auto source = "#include \"../common.h\"\n" + (sound_kernel + fault);
   const PortHost host({{"k.cu", source}, {"../common.h", ""}, {"setup.py", script_that_builds}});
   const auto fixed = fix(host);
@@ -62,6 +63,7 @@ TEST_CASE("preflight plans a patch only where one can help and a copy can be ins
   const auto [fault, words, is_planned] = GENERATE(table<std::string, Strings, bool>({
       {needless_header, {"./demo"}, true},
       {"", {"./demo"}, false},
+      {empty_on_rocm + std::string(unordered_steps), {"./demo"}, true},
       {needless_header + std::string(unordered_steps), {"./demo"}, false},
       {needless_header + std::string(unordered_steps), {"--ignore", "warp-size-assumed", "./demo"}, true},
       {needless_header, {"-e", "./demo"}, false},
@@ -75,8 +77,7 @@ TEST_CASE("preflight plans a patch only where one can help and a copy can be ins
 }
 
 TEST_CASE("preflight warns of a kernel that ROCm would leave empty", "[debian]") {
-  const PortHost host({{"k.cu", std::string(sound_kernel) +
-                                    "__global__ void k(int* x) {\n#if __CUDA_ARCH__ >= 700\n  *x = 1;\n#endif\n}\n"}});
+  const PortHost host({{"k.cu", std::string(sound_kernel) + empty_on_rocm}});
   CHECK(host.preflight({"./demo"}).problems() == Strings{"cuda-branch-skipped"});
   host.apply(host.port());
   CHECK(host.preflight({"./demo"}).problems().empty());

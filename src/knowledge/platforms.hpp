@@ -9,8 +9,8 @@ namespace rocmcheck {
 // The ways in which only some releases of a tool behave. rules.d/matrix/thresholds.toml explains each.
 ROCMCHECK_ENUM(Behaviour, per_node_gfx_override, hip_selects_by_uuid, hip_looks_for_dxg, torch_runtime_lacks_dxg,
                torch_builds_for_visible_gpus, triton_lacks_amd, pip_has_legacy_build, pip_legacy_build_needs_no_wheel,
-               setuptools_builds_wheels, glibc_refuses_executable_stack, torch_requires_rocm_wheels,
-               torchaudio_has_torch_numbers, tables_are_old)
+               setuptools_builds_wheels, torchaudio_has_torch_numbers, glibc_refuses_executable_stack,
+               torch_requires_rocm_wheels, tables_are_old)
 
 struct Threshold {
   static constexpr std::string_view table = "threshold";

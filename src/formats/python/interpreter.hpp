@@ -103,6 +103,7 @@ class Interpreter {
   std::vector<int> error_calls_;
   Strings variables_read_;
   Strings files_read_;
+  bool has_written_ = false;                          // The script has opened a file for writing.
   std::set<std::string, std::less<>> skipped_names_;  // They are assigned in branches that were not taken.
   bool catches_imports_ = false;                      // Inside a `try` that goes on after a failed import.
   bool catches_errors_ = false;                       // Inside one that goes on after other errors too.

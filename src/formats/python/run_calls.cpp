@@ -148,8 +148,9 @@ Object Interpreter::open_file(Arguments arguments) {
   const auto mode = arguments.at(1, named_mode != nullptr ? *named_mode : make_string("r"));
   const auto path = arguments.at(0).is(Type::string) ? path_in_project(arguments.at(0).text) : std::nullopt;
   const bool reads = path && mode.text.starts_with('r');
+  has_written_ = has_written_ || !mode.text.starts_with('r');
   // A script may write a file before it reads it, which must not keep its requirements from being known.
-  if (reads && !world_.reads_text && !contains("/" + *path, "/.") && !world_.tree->has_file(*path)) {
+  if (reads && !has_written_ && !world_.reads_text && !contains("/" + *path, "/.") && !world_.tree->has_file(*path)) {
     return raise_error();
   }
   const auto* text = reads && world_.reads_text && files_read_.size() < most_files ? world_.tree->read(*path) : nullptr;

@@ -85,6 +85,14 @@ TEST_CASE("the sources of every call of setup() are ported", "[debian]") {
   CHECK(contains(host.port().output, "+++ b/first.cu"));
 }
 
+TEST_CASE("a script that reads a file which it has written does not stop there", "[debian]") {
+  const PortHost host({{"k.cu", sound_kernel},
+                       {"setup.py", setup_script("['k.cu']",
+                                                 "with open('version.py', 'w') as out:\n    out.write('1')\n"
+                                                 "with open('version.py') as made:\n    made.read()\n")}});
+  CHECK(host.port().status == 0);
+}
+
 TEST_CASE("a source that a script adds only if it can run nvcc is added for ROCm too", "[debian]") {
   const PortHost host(
       {{"k.cu", sound_kernel},

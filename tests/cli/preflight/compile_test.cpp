@@ -120,9 +120,9 @@ TEST_CASE("a build is ready only if every source passes with every flag", "[debi
       "template <class T> __host__ __device__ T either() { return lane(); }\nint f() { return either<int>(); }\n";
   const auto [arguments, kernel, outlook] = GENERATE_COPY(table<std::string, std::string, std::string>({
       {"extra_compile_args=['--an-option-of-no-compiler']", good_kernel, "blocked"},
-      {"extra_compile_args=['-gencode', 'arch=compute_80,code=sm_80']", good_kernel, "blocked"},
-      {"extra_compile_args=['-ccbin=/usr/bin/gcc']", good_kernel, "blocked"},
-      {"libraries=['cublas']", good_kernel, "blocked"},
+      {"extra_compile_args=['-gencode', 'arch=compute_80,code=sm_80']", good_kernel, "prepare-first"},
+      {"extra_compile_args=['-ccbin=/usr/bin/gcc']", good_kernel, "prepare-first"},
+      {"libraries=['cublas']", good_kernel, "prepare-first"},
       {"extra_compile_args=['--use_fast_math'] if mystery() else []", good_kernel, "unknown"},
       {"extra_compile_args=['-Xarch_device', '-DN=1']", "int n = N;\n", "unknown"},
       {"extra_compile_args=['-Werror', '-g', '-mllvm', '-amdgpu-early-inline-all=true']", "int n;\n", "ready"},

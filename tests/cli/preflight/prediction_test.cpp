@@ -49,7 +49,7 @@ TEST_CASE("a test in setup.py that this machine fails is predicted, with what it
   CHECK(contains(finding["title"].string + finding["detail"].string, need));
   CHECK(finding["evidence"].items.at(0)["line"].integer >= 5);
   CHECK(advised_command(outcome).starts_with(need) == contains(need, "="));
-  CHECK(advised_command(outcome).empty() != contains(need, "="));
+  CHECK(contains(first_steps(outcome), "rocmcheck port ") != contains(need, "="));
 }
 
 TEST_CASE("a test that this machine passes, or that fails on every machine, is no finding", "[debian]") {

@@ -69,19 +69,27 @@ std::vector<Replacements> ways_to_decide(std::string_view bare, const Statement&
           joined(statement.keyword.empty() ? fmt::format("bool({}) or ", is_rocm) : fmt::format("{} or ", is_rocm))};
 }
 
+// The test of each `a if test else b` in the value that depends on CUDA.
+std::vector<Statement> inline_tests(std::string_view script, std::string_view bare, Span value,
+                                    const std::string& needs_cuda) {
+  std::vector<Statement> tests;
+  for (const auto& match : find_matches(value.in(bare), R"(\bif +(.+?) +else\b)")) {
+    const Span test{value.begin + match[1].begin, value.begin + match[1].end};
+    if (has_match(test.in(script), needs_cuda)) {
+      tests.push_back({.keyword = "if", .value = test});
+    }
+  }
+  return tests;
+}
+
 // ROCm does without the failing part of a statement: the test of an inline `if`, some items of a list, or all of it.
 std::vector<Replacements> ways_to_do_without(std::string_view script, std::string_view bare, const Statement& statement,
                                              const std::string& needs_cuda) {
   // With a macro or an extension left out, the build would succeed and be another.
   constexpr auto is_needed = R"(['"]-[DU]|define_macros|Extension\s*\(|\bsetup\s*\(|\bsources\b)";
   const auto value = statement.value;
-  std::vector<Replacements> ways;
-  for (const auto& match : find_matches(value.in(bare), R"(\bif +(.+?) +else\b)")) {
-    const Span test{value.begin + match[1].begin, value.begin + match[1].end};
-    if (has_match(test.in(script), needs_cuda)) {
-      ways.push_back(ways_to_decide(bare, {.keyword = "if", .value = test}).front());
-    }
-  }
+  auto ways = collect<Replacements>(inline_tests(script, bare, value, needs_cuda),
+                                    [&](const Statement& test) { return ways_to_decide(bare, test).front(); });
   if (!has_match(value.in(bare), R"(subprocess|check_output|check_call|Popen|\brun\()")) {
     ways.push_back(change_lists(script, bare, [&](const ScriptWord& word, const ScriptWord* /*previous*/) {
       const auto at = static_cast<std::size_t>(word.code.data() - script.data());
@@ -110,6 +118,9 @@ std::vector<Replacements> ways_past_cuda(std::string_view script, const std::vec
         failing, [&](int line) { return std::cmp_less_equal(first, line) && std::cmp_less_equal(line, last); });
     // A script that does not stop may still leave its extensions out, by a test of what it has learnt about CUDA.
     const bool may_leave_out = failing.empty() && !statement.keyword.empty();
+    for (const auto& test : inline_tests(script, bare, failing.empty() ? statement.value : Span(), needs_cuda)) {
+      append(ways, ways_to_decide(bare, test));
+    }
     if (!has_match(statement.value.in(script), fails || may_leave_out ? needs_cuda : asks_for_cuda)) {
       continue;
     }

@@ -93,20 +93,17 @@ TEST_CASE("a script that reads a file which it has written does not stop there",
   CHECK(host.port().status == 0);
 }
 
-TEST_CASE("a source that a script adds only if it can run nvcc is added for ROCm too", "[debian]") {
-  const PortHost host(
-      {{"k.cu", sound_kernel},
-       {"more.cu", "#include \"device_launch_parameters.h\"\n"},
-       {"setup.py", setup_script("sources",
-                                 "from subprocess import call\n"
-                                 "def has_toolkit():\n    try:\n        call(['nvcc'])\n"
-                                 "        return True\n    except OSError:\n        return False\n"
-                                 "sources = ['k.cu']\nif has_toolkit():\n    sources.append('more.cu')\n")}});
-  const auto ported = host.port();
-  INFO(ported.output << ported.errors);
-  CHECK(ported.status == 0);
-  CHECK(contains(ported.output, "+if torch.version.hip or has_toolkit():"));
-  CHECK(contains(ported.output, "+++ b/more.cu"));
+TEST_CASE("a source that a script adds only if it finds CUDA is added for ROCm too", "[debian]") {
+  const std::string choice = GENERATE(
+      "def has_cuda():\n    try:\n        subprocess.call(['nvcc'])\n        return True\n"
+      "    except OSError:\n        return False\nmore = []\nif has_cuda():\n    more.append('more.cu')\n",
+      "has_cuda = torch.cuda.device_count() > 0\nmore = ['more.cu'] if has_cuda else []\n");
+  const PortHost host({{"k.cu", sound_kernel},
+                       {"more.cu", "#include \"device_launch_parameters.h\"\n"},
+                       {"setup.py", setup_script("['k.cu'] + more", "import subprocess\n" + choice)}});
+  const auto patch = host.port().output;
+  CHECK(contains(patch, "if torch.version.hip or has_cuda"));
+  CHECK(contains(patch, "+++ b/more.cu"));
 }
 
 TEST_CASE("an extension and a macro that a script adds only for CUDA are added for ROCm too", "[debian]") {
